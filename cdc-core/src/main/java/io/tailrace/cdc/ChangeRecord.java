@@ -1,0 +1,320 @@
+package io.tailrace.cdc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.internal.FrozenMap;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One changed row, or a transaction's summary. Immutable. The accessors are named after the JSON keys. */
+public final class ChangeRecord {
+    private final @Nullable String globalId;
+    private final @Nullable String transactionId;
+    private final @Nullable Long eventTimestamp;
+    private final EventType eventType;
+    private final @Nullable String service;
+    private final @Nullable String source;
+    private final @Nullable Long position;
+    private final Row record;
+    private final long sequence;
+    private final @Nullable Row before;
+    private final Map<String, Object> metadata;
+    private final Map<String, String> settings;
+    private final boolean upsert;
+
+    private ChangeRecord(Builder builder) {
+        globalId = builder.globalId;
+        transactionId = builder.transactionId;
+        eventTimestamp = builder.eventTimestamp;
+        eventType = builder.eventType;
+        service = builder.service;
+        source = builder.source;
+        position = builder.position;
+        record = builder.record;
+        sequence = builder.sequence;
+        before = builder.before;
+        metadata = builder.metadata;
+        settings = builder.settings;
+        upsert = builder.upsert;
+    }
+
+    /** Starts a record. Every type but GLOBAL needs a {@link Builder#record row}; DDL is a {@link DdlEvent}. */
+    public static Builder builder(EventType eventType) {
+        return new Builder(eventType);
+    }
+
+    public Builder toBuilder() {
+        return new Builder(this);
+    }
+
+    /** Returns an id that is the same each time this logged change is replayed. A target can drop repeats by it. */
+    public String id() {
+        String transaction = globalId != null ? globalId : transactionId;
+        return (transaction != null ? transaction : source + ":" + position)
+                + "#"
+                + (isSummary() ? "summary" : String.valueOf(sequence));
+    }
+
+    /** Returns the transaction's id across servers; for MySQL, the GTID. */
+    public @Nullable String globalId() {
+        return globalId;
+    }
+
+    public @Nullable String transactionId() {
+        return transactionId;
+    }
+
+    /** Returns when the source made the change, in seconds since 1970. */
+    public @Nullable Long eventTimestamp() {
+        return eventTimestamp;
+    }
+
+    public EventType eventType() {
+        return eventType;
+    }
+
+    /** Returns the name of the pipeline that captured the change. */
+    public @Nullable String service() {
+        return service;
+    }
+
+    /** Returns the log that holds the change; for MySQL, the binlog file. */
+    public @Nullable String source() {
+        return source;
+    }
+
+    /** Returns the offset in {@link #source()} at which the change's event ends. */
+    public @Nullable Long position() {
+        return position;
+    }
+
+    /** Returns the names of the key's columns; empty when there is no key. */
+    public List<String> primaryKey() {
+        return record.schema().primaryKey();
+    }
+
+    /** Returns null for a summary. */
+    public @Nullable String schemaName() {
+        return isSummary() ? null : record.schema().name().schema();
+    }
+
+    /** Returns null for a summary. */
+    public @Nullable String tableName() {
+        return isSummary() ? null : record.schema().name().table();
+    }
+
+    /** Returns the new row, or for DELETE the removed one. A summary's is empty. */
+    public Row record() {
+        return record;
+    }
+
+    /** Returns the change's index in its source transaction, from 0. Changes that were filtered out leave gaps. */
+    public long sequence() {
+        return sequence;
+    }
+
+    /** Returns the old row of an UPDATE, if the source logs it. */
+    public @Nullable Row before() {
+        return before;
+    }
+
+    public Map<String, Object> metadata() {
+        return metadata;
+    }
+
+    /** Returns the source session's unusual settings, such as {@code foreign_key_checks=0}. They are not in the JSON. */
+    public Map<String, String> settings() {
+        return settings;
+    }
+
+    /** Tells whether the row may exist already, so that a table target must insert or replace it. Not in the JSON. */
+    public boolean isUpsert() {
+        return upsert;
+    }
+
+    /** Returns roughly how much memory the record holds, for bounding buffers. */
+    public long estimatedBytes() {
+        return 80 + record.estimatedBytes() + (before == null ? 0 : before.estimatedBytes());
+    }
+
+    /** Returns the record in the JSON format, as plain maps, lists and scalars. */
+    public Map<String, @Nullable Object> toJson() {
+        Map<String, @Nullable Object> json = new LinkedHashMap<>();
+        json.put("global_id", globalId);
+        json.put("transaction_id", transactionId);
+        json.put("event_timestamp", eventTimestamp);
+        json.put("event_type", eventType.jsonName());
+        json.put("service", service);
+        json.put("source", source);
+        json.put("position", position);
+        json.put("primary_key", primaryKey().size() == 1 ? primaryKey().get(0) : primaryKey());
+        json.put("schema_name", schemaName());
+        json.put("table_name", tableName());
+        json.put("record", isSummary() ? null : JsonValues.toJson(record));
+        json.put("sequence", sequence);
+        if (eventType == EventType.UPDATE) {
+            json.put("before", JsonValues.toJson(before));
+        }
+        if (!metadata.isEmpty()) {
+            json.put("metadata", JsonValues.toJson(metadata));
+        }
+        return json;
+    }
+
+    private boolean isSummary() {
+        return eventType == EventType.GLOBAL;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ChangeRecord that && parts().equals(that.parts());
+    }
+
+    @Override
+    public int hashCode() {
+        return parts().hashCode();
+    }
+
+    private List<@Nullable Object> parts() {
+        return Arrays.asList(
+                globalId,
+                transactionId,
+                eventTimestamp,
+                eventType,
+                service,
+                source,
+                position,
+                record.schema(),
+                record,
+                sequence,
+                before,
+                metadata,
+                settings,
+                upsert);
+    }
+
+    /** Names the change without its values, so that it is safe in a log. */
+    @Override
+    public String toString() {
+        String table = isSummary() ? "" : " on " + record.schema().name();
+        return eventType + table + (source == null ? "" : " at " + source + ":" + position);
+    }
+
+    /** Builds a {@link ChangeRecord}. One builder can build many. */
+    public static final class Builder {
+        private @Nullable String globalId;
+        private @Nullable String transactionId;
+        private @Nullable Long eventTimestamp;
+        private EventType eventType;
+        private @Nullable String service;
+        private @Nullable String source;
+        private @Nullable Long position;
+        private Row record = Row.EMPTY;
+        private long sequence;
+        private @Nullable Row before;
+        private Map<String, Object> metadata = FrozenMap.empty();
+        private Map<String, String> settings = FrozenMap.empty();
+        private boolean upsert;
+
+        private Builder(EventType eventType) {
+            this.eventType = requireNonNull(eventType, "eventType");
+        }
+
+        private Builder(ChangeRecord from) {
+            globalId = from.globalId;
+            transactionId = from.transactionId;
+            eventTimestamp = from.eventTimestamp;
+            eventType = from.eventType;
+            service = from.service;
+            source = from.source;
+            position = from.position;
+            record = from.record;
+            sequence = from.sequence;
+            before = from.before;
+            metadata = from.metadata;
+            settings = from.settings;
+            upsert = from.upsert;
+        }
+
+        public Builder globalId(@Nullable String globalId) {
+            this.globalId = globalId;
+            return this;
+        }
+
+        public Builder transactionId(@Nullable String transactionId) {
+            this.transactionId = transactionId;
+            return this;
+        }
+
+        public Builder eventTimestamp(long epochSeconds) {
+            this.eventTimestamp = epochSeconds;
+            return this;
+        }
+
+        public Builder eventType(EventType eventType) {
+            this.eventType = requireNonNull(eventType, "eventType");
+            return this;
+        }
+
+        public Builder service(@Nullable String service) {
+            this.service = service;
+            return this;
+        }
+
+        public Builder source(@Nullable String source) {
+            this.source = source;
+            return this;
+        }
+
+        public Builder position(long position) {
+            this.position = position;
+            return this;
+        }
+
+        /** Sets the row, whose schema gives the record its table and key. */
+        public Builder record(Row record) {
+            this.record = requireNonNull(record, "record");
+            return this;
+        }
+
+        public Builder sequence(long sequence) {
+            this.sequence = sequence;
+            return this;
+        }
+
+        public Builder before(@Nullable Row before) {
+            this.before = before;
+            return this;
+        }
+
+        /** Adds these entries to the metadata. */
+        public Builder metadata(Map<String, ?> entries) {
+            metadata = FrozenMap.merge(metadata, entries);
+            return this;
+        }
+
+        public Builder settings(Map<String, String> settings) {
+            this.settings = FrozenMap.copyOf(settings);
+            return this;
+        }
+
+        public Builder upsert(boolean upsert) {
+            this.upsert = upsert;
+            return this;
+        }
+
+        @SuppressWarnings("ReferenceEquality") // Only this one instance means that no row was set.
+        public ChangeRecord build() {
+            if (eventType == EventType.DDL_STATEMENT) {
+                throw new IllegalStateException("A schema change is a DdlEvent, not a ChangeRecord.");
+            }
+            if ((record == Row.EMPTY) != (eventType == EventType.GLOBAL)) {
+                throw new IllegalStateException("INSERT, UPDATE and DELETE need a row, and GLOBAL has none.");
+            }
+            return new ChangeRecord(this);
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package io.tailrace.cdc;
+
+/**
+ * Takes a reader's committed transactions, one after another: {@link #begin}, its records and schema changes, then
+ * {@link #commit}. A call blocks while a target is too far behind, and throws when the pipeline is ending; let that
+ * exception pass. Tailrace implements it, and may add methods.
+ *
+ * @param <P> the processor's position
+ */
+public interface ChangeSink<P> {
+    /**
+     * Starts a transaction.
+     *
+     * @param transaction a name that is the same on each replay, and that {@link Position#covers} understands
+     * @return false if every target has it already; the reader may then go straight to {@link #commit}
+     */
+    boolean begin(String transaction);
+
+    /** Adds a change. The pipeline fills in a missing service, and a sequence that does not rise. */
+    void record(ChangeRecord record);
+
+    /** Adds a schema change. */
+    void ddl(DdlEvent event);
+
+    /**
+     * Ends the transaction at this position. Without {@link #begin} it only moves the position, which keeps checkpoints
+     * fresh while nothing captured changes.
+     */
+    void commit(P position);
+
+    /** Passes on a part of a table's copy, between transactions. */
+    void copy(CopyChunk chunk);
+}

@@ -1,0 +1,150 @@
+package io.tailrace.cdc;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One column of a {@link TableSchema}. Immutable. */
+public final class Column {
+    private final String name;
+    private final ColumnType type;
+    private final boolean nullable;
+    private final @Nullable String sourceType;
+    private final long size;
+    private final int scale;
+    private final @Nullable String collation;
+    private final List<String> labels;
+
+    private Column(Builder builder) {
+        name = builder.name;
+        type = builder.type;
+        nullable = builder.nullable;
+        sourceType = builder.sourceType;
+        size = builder.size;
+        scale = builder.scale;
+        collation = builder.collation;
+        labels = builder.labels;
+    }
+
+    /** Returns a nullable column of which nothing more is known. */
+    public static Column of(String name, ColumnType type) {
+        return builder(name, type).build();
+    }
+
+    public static Builder builder(String name, ColumnType type) {
+        return new Builder(name, type);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public ColumnType type() {
+        return type;
+    }
+
+    public boolean nullable() {
+        return nullable;
+    }
+
+    /** Returns the source's own name for the type, without sizes, such as {@code int unsigned}. */
+    public @Nullable String sourceType() {
+        return sourceType;
+    }
+
+    /** Returns the most digits, characters, bytes, bits or dimensions that a value can have; 0 when not known. */
+    public long size() {
+        return size;
+    }
+
+    /** Returns the digits after the point, of a decimal or of a time's seconds. */
+    public int scale() {
+        return scale;
+    }
+
+    /** Returns the source's name for a text column's collation. */
+    public @Nullable String collation() {
+        return collation;
+    }
+
+    /** Returns the labels of an ENUM or SET, in the order of their definition. */
+    public List<String> labels() {
+        return labels;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Column that
+                && name.equals(that.name)
+                && type == that.type
+                && nullable == that.nullable
+                && Objects.equals(sourceType, that.sourceType)
+                && size == that.size
+                && scale == that.scale
+                && Objects.equals(collation, that.collation)
+                && labels.equals(that.labels);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(name, type, size, scale);
+    }
+
+    @Override
+    public String toString() {
+        return name + " " + type;
+    }
+
+    /** Builds a {@link Column}. */
+    public static final class Builder {
+        private final String name;
+        private final ColumnType type;
+        private boolean nullable = true;
+        private @Nullable String sourceType;
+        private long size;
+        private int scale;
+        private @Nullable String collation;
+        private List<String> labels = List.of();
+
+        private Builder(String name, ColumnType type) {
+            this.name = requireNonNull(name, "name");
+            this.type = requireNonNull(type, "type");
+        }
+
+        public Builder nullable(boolean nullable) {
+            this.nullable = nullable;
+            return this;
+        }
+
+        public Builder sourceType(@Nullable String sourceType) {
+            this.sourceType = sourceType;
+            return this;
+        }
+
+        public Builder size(long size) {
+            this.size = size;
+            return this;
+        }
+
+        public Builder scale(int scale) {
+            this.scale = scale;
+            return this;
+        }
+
+        public Builder collation(@Nullable String collation) {
+            this.collation = collation;
+            return this;
+        }
+
+        public Builder labels(List<String> labels) {
+            this.labels = List.copyOf(labels);
+            return this;
+        }
+
+        public Column build() {
+            return new Column(this);
+        }
+    }
+}

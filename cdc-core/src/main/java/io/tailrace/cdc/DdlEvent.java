@@ -1,0 +1,262 @@
+package io.tailrace.cdc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.internal.FrozenMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One schema change. Immutable. The accessors are named after the JSON keys. */
+public final class DdlEvent {
+    private final DdlKind kind;
+    private final @Nullable String service;
+    private final @Nullable String schemaName;
+    private final List<TableName> changedTables;
+    private final List<TableName> referencedTables;
+    private final List<TableRename> renames;
+    private final @Nullable String statement;
+    private final @Nullable String globalId;
+    private final @Nullable Long eventTimestamp;
+    private final @Nullable String source;
+    private final @Nullable Long position;
+    private final Map<String, String> settings;
+    private final @Nullable Object raw;
+
+    private DdlEvent(Builder builder) {
+        kind = builder.kind;
+        service = builder.service;
+        changedTables = builder.changedTables;
+        schemaName = changedTables.isEmpty()
+                ? builder.schemaName
+                : changedTables.get(0).schema();
+        referencedTables = builder.referencedTables;
+        renames = builder.renames;
+        statement = builder.statement;
+        globalId = builder.globalId;
+        eventTimestamp = builder.eventTimestamp;
+        source = builder.source;
+        position = builder.position;
+        settings = builder.settings;
+        raw = builder.raw;
+    }
+
+    public static Builder builder(DdlKind kind) {
+        return new Builder(kind);
+    }
+
+    public Builder toBuilder() {
+        Builder builder = new Builder(kind)
+                .service(service)
+                .schemaName(schemaName)
+                .changedTables(changedTables)
+                .referencedTables(referencedTables)
+                .renames(renames)
+                .statement(statement)
+                .globalId(globalId)
+                .source(source)
+                .settings(settings)
+                .raw(raw);
+        builder.eventTimestamp = eventTimestamp;
+        builder.position = position;
+        return builder;
+    }
+
+    /** Returns an id that is the same each time this logged change is replayed. */
+    public String id() {
+        return (globalId != null ? globalId : source + ":" + position) + "#ddl";
+    }
+
+    public DdlAction action() {
+        return kind.action();
+    }
+
+    /** Returns a finer {@link #action()}, which tells a rename and a truncate apart. Not in the JSON. */
+    public DdlKind kind() {
+        return kind;
+    }
+
+    public @Nullable String service() {
+        return service;
+    }
+
+    /** Returns null for a change to the whole server, such as a new tablespace. */
+    public @Nullable String schemaName() {
+        return schemaName;
+    }
+
+    /** Returns the first of {@link #changedTables()}; null for a schema-level change. */
+    public @Nullable String tableName() {
+        return changedTables.isEmpty() ? null : changedTables.get(0).table();
+    }
+
+    /** Returns every table that the statement changes, under its old and its new name. Not in the JSON. */
+    public List<TableName> changedTables() {
+        return changedTables;
+    }
+
+    /** Returns the tables that it only mentions, such as a foreign key's parent. Not in the JSON. */
+    public List<TableName> referencedTables() {
+        return referencedTables;
+    }
+
+    /** Returns the tables that it renames, in order. Not in the JSON. */
+    public List<TableRename> renames() {
+        return renames;
+    }
+
+    /** Returns the statement in the source's dialect; null where the engine has none. */
+    public @Nullable String statement() {
+        return statement;
+    }
+
+    public @Nullable String globalId() {
+        return globalId;
+    }
+
+    /** Returns when the source made the change, in seconds since 1970. */
+    public @Nullable Long eventTimestamp() {
+        return eventTimestamp;
+    }
+
+    public @Nullable String source() {
+        return source;
+    }
+
+    public @Nullable Long position() {
+        return position;
+    }
+
+    /** Returns the source session's settings that decide what the statement means. Not in the JSON. */
+    public Map<String, String> settings() {
+        return settings;
+    }
+
+    /** Returns the engine's own event. Not in the JSON, and not compared by {@link #equals}. */
+    public @Nullable Object raw() {
+        return raw;
+    }
+
+    /** Returns the event in the JSON format. */
+    public Map<String, @Nullable Object> toJson() {
+        Map<String, @Nullable Object> json = new LinkedHashMap<>();
+        json.put("action", action().name());
+        json.put("service", service);
+        json.put("schema_name", schemaName);
+        json.put("table_name", tableName());
+        json.put("statement", statement);
+        json.put("global_id", globalId);
+        json.put("event_timestamp", eventTimestamp);
+        json.put("source", source);
+        json.put("position", position);
+        return json;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof DdlEvent that && parts().equals(that.parts());
+    }
+
+    @Override
+    public int hashCode() {
+        return parts().hashCode();
+    }
+
+    private List<Object> parts() {
+        return List.of(toJson(), kind, changedTables, referencedTables, renames, settings);
+    }
+
+    @Override
+    public String toString() {
+        Object subject = changedTables.isEmpty() ? schemaName : changedTables.get(0);
+        return kind + (subject == null ? "" : " " + subject) + (source == null ? "" : " at " + source + ":" + position);
+    }
+
+    /** Builds a {@link DdlEvent}. */
+    public static final class Builder {
+        private final DdlKind kind;
+        private @Nullable String service;
+        private @Nullable String schemaName;
+        private List<TableName> changedTables = List.of();
+        private List<TableName> referencedTables = List.of();
+        private List<TableRename> renames = List.of();
+        private @Nullable String statement;
+        private @Nullable String globalId;
+        private @Nullable Long eventTimestamp;
+        private @Nullable String source;
+        private @Nullable Long position;
+        private Map<String, String> settings = Map.of();
+        private @Nullable Object raw;
+
+        private Builder(DdlKind kind) {
+            this.kind = requireNonNull(kind, "kind");
+        }
+
+        public Builder service(@Nullable String service) {
+            this.service = service;
+            return this;
+        }
+
+        /** Names the schema of a change that has no table. Otherwise the first changed table gives it. */
+        public Builder schemaName(@Nullable String schemaName) {
+            this.schemaName = schemaName;
+            return this;
+        }
+
+        /** Sets the changed tables, with the statement's subject first. */
+        public Builder changedTables(List<TableName> tables) {
+            changedTables = List.copyOf(tables);
+            return this;
+        }
+
+        public Builder referencedTables(List<TableName> tables) {
+            referencedTables = List.copyOf(tables);
+            return this;
+        }
+
+        public Builder renames(List<TableRename> renames) {
+            this.renames = List.copyOf(renames);
+            return this;
+        }
+
+        public Builder statement(@Nullable String statement) {
+            this.statement = statement;
+            return this;
+        }
+
+        public Builder globalId(@Nullable String globalId) {
+            this.globalId = globalId;
+            return this;
+        }
+
+        public Builder eventTimestamp(long epochSeconds) {
+            eventTimestamp = epochSeconds;
+            return this;
+        }
+
+        public Builder source(@Nullable String source) {
+            this.source = source;
+            return this;
+        }
+
+        public Builder position(long position) {
+            this.position = position;
+            return this;
+        }
+
+        public Builder settings(Map<String, String> settings) {
+            this.settings = FrozenMap.copyOf(settings);
+            return this;
+        }
+
+        public Builder raw(@Nullable Object raw) {
+            this.raw = raw;
+            return this;
+        }
+
+        public DdlEvent build() {
+            return new DdlEvent(this);
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package io.tailrace.cdc;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Changes or drops what passes from the processor to the targets. The reading thread calls filters in the order in
+ * which they were added. A filter should give the same answer when a change is replayed. An exception stops the
+ * pipeline before that change. Transaction summaries pass by all filters.
+ */
+@FunctionalInterface
+public interface Filter {
+    /** Returns the record, a changed copy of it, or null to drop it. Its sequence cannot be changed. */
+    @Nullable
+    ChangeRecord apply(ChangeRecord record);
+
+    /** Returns the event, a changed copy of it, or null to drop it. */
+    default @Nullable DdlEvent applyToDdl(DdlEvent event) {
+        return event;
+    }
+}

@@ -1,0 +1,25 @@
+package io.tailrace.cdc;
+
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A target that stores its checkpoints atomically with its data, and so gets each change exactly once. Its copy wins
+ * over the {@link CheckpointStore}'s.
+ *
+ * <p>Checkpoints are opaque text, keyed by {@link TargetContext#service()} and partition. {@link #save} may return
+ * {@link Ack#DURABLE} only if it committed {@link ChangeBatch#checkpoints()} with the batch.
+ */
+public interface IExactlyOnceTarget extends ITarget {
+    /**
+     * Becomes the only writer of these partitions, drops whatever was written after the last commit, and returns the
+     * checkpoints that it has for them. Called after {@link #start}, unless the pipeline keeps no checkpoints.
+     */
+    Map<String, String> claim(Set<String> partitions) throws Exception;
+
+    /**
+     * Makes all so far durable together with these checkpoints, or neither. Called in place of {@link #flush}, and also
+     * when only the checkpoints moved. The map is empty if the pipeline keeps none.
+     */
+    void commit(Map<String, String> checkpoints) throws Exception;
+}

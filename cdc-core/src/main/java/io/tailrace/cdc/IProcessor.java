@@ -1,0 +1,42 @@
+package io.tailrace.cdc;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A source of changes. The pipeline's reading thread makes all calls. A {@link RetryableException} from the processor
+ * or its reader makes the pipeline wait and {@link #open} again; any other exception stops it.
+ *
+ * @param <P> the processor's own place in its log
+ */
+public interface IProcessor<P extends Position<P>> {
+    /** Names the kind of source, such as {@code mysql}. A checkpoint from another kind is refused. */
+    String type();
+
+    /** Finds where a target that has no checkpoint starts. The pipeline stores the answer before it delivers anything. */
+    P startPosition() throws Exception;
+
+    /**
+     * Reads back what {@link Position#fields()} gave.
+     *
+     * @throws IllegalArgumentException if the fields make no sense
+     */
+    P parsePosition(Map<String, String> fields);
+
+    /**
+     * Starts reading early enough for all of {@link ReadRequest#positions()}. Starting too early is safe, since each
+     * target gets only what its position does not cover. A position from another source, or one ahead of this source,
+     * must be refused.
+     */
+    ChangeReader<P> open(ReadRequest<P> request) throws Exception;
+
+    /** Lists what would keep this source from being read, also from these stored positions, and changes nothing. */
+    default List<Problem> check(List<P> positions) throws Exception {
+        return List.of();
+    }
+
+    /** Tells whether its readers serve {@link ChangeReader#copyAgain}. */
+    default boolean canCopyTables() {
+        return false;
+    }
+}

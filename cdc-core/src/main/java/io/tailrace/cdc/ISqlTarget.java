@@ -1,0 +1,64 @@
+package io.tailrace.cdc;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A target that follows schema changes by running SQL. By default the source's statement passes through unchanged;
+ * override a {@code get…Statement} method to translate it, or return null there to leave it out.
+ */
+public interface ISqlTarget extends ITarget {
+    /** Runs one statement. */
+    void execute(String query) throws Exception;
+
+    /** Runs {@link #getDdlQuery}, if there is one. */
+    @Override
+    default void onDdl(DdlEvent event) throws Exception {
+        String query = getDdlQuery(event);
+        if (query != null) {
+            execute(query);
+        }
+    }
+
+    /** Returns the statement for this event, from the method for its action; null when there is nothing to run. */
+    default @Nullable String getDdlQuery(DdlEvent event) {
+        return switch (event.action()) {
+            case CREATE_SCHEMA -> getCreateSchemaStatement(event);
+            case DROP_SCHEMA -> getDropSchemaStatement(event);
+            case CREATE_TABLE -> getCreateTableStatement(event);
+            case ALTER_TABLE -> getAlterTableStatement(event);
+            case DROP_TABLE -> getDropTableStatement(event);
+            case OTHER -> event.statement();
+        };
+    }
+
+    default @Nullable String getCreateSchemaStatement(DdlEvent event) {
+        return event.statement();
+    }
+
+    default @Nullable String getDropSchemaStatement(DdlEvent event) {
+        return event.statement();
+    }
+
+    default @Nullable String getCreateTableStatement(DdlEvent event) {
+        return event.statement();
+    }
+
+    default @Nullable String getAlterTableStatement(DdlEvent event) {
+        return event.statement();
+    }
+
+    default @Nullable String getDropTableStatement(DdlEvent event) {
+        return event.statement();
+    }
+
+    /** Returns the statement that adds a column. The names are quoted; {@code type} is SQL. */
+    default String getAddColumnDdl(String schema, String table, String column, String type) {
+        return "ALTER TABLE " + quoteIdentifier(schema) + "." + quoteIdentifier(table) + " ADD COLUMN "
+                + quoteIdentifier(column) + " " + type;
+    }
+
+    /** Quotes a name, by default as standard SQL does. */
+    default String quoteIdentifier(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+}

@@ -1,0 +1,45 @@
+package io.tailrace.cdc;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Text whose stored bytes do not survive conversion to Unicode, because a byte has no character or two codes share one.
+ * It reads as the source's own conversion, and keeps the bytes for a target that can store them.
+ */
+public final class InexactText {
+    private final String text;
+    private final String charset;
+    private final byte[] bytes;
+
+    public InexactText(String text, String charset, byte[] bytes) {
+        this.text = text;
+        this.charset = charset;
+        this.bytes = bytes.clone();
+    }
+
+    /** Returns the source's name for the character set of {@link #bytes()}. */
+    public String charset() {
+        return charset;
+    }
+
+    public byte[] bytes() {
+        return bytes.clone();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof InexactText that && charset.equals(that.charset) && Arrays.equals(bytes, that.bytes);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(bytes);
+    }
+
+    /** Returns the text as {@code SELECT} shows it. */
+    @Override
+    public String toString() {
+        return text;
+    }
+}

@@ -1,0 +1,115 @@
+package io.tailrace.cdc;
+
+import io.tailrace.cdc.internal.OptionValues;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One key of a pipeline file: its name, type, default and description. Adapters declare their keys this way, and the
+ * {@code cdc} command reads, checks and documents them. Immutable.
+ *
+ * @param <T> the type of the parsed value
+ */
+public final class Option<T> {
+    private final String name;
+    private final String description;
+    private final Function<Object, T> parser;
+    private final @Nullable T defaultValue;
+    private final boolean required;
+
+    private Option(
+            String name, String description, Function<Object, T> parser, @Nullable T defaultValue, boolean required) {
+        this.name = name;
+        this.description = description;
+        this.parser = parser;
+        this.defaultValue = defaultValue;
+        this.required = required;
+    }
+
+    /**
+     * Returns an option with its own parser, which gets a String, or a List or Map of such at any depth, and throws an
+     * IllegalArgumentException that says what it needs.
+     */
+    public static <T> Option<T> of(String name, String description, Function<Object, T> parser) {
+        return new Option<>(name, description, parser, null, false);
+    }
+
+    public static Option<String> text(String name, String description) {
+        return of(name, description, OptionValues::text);
+    }
+
+    /** Returns an option for a list of texts. One text counts as a list of one. */
+    public static Option<List<String>> texts(String name, String description) {
+        return of(name, description, OptionValues::texts);
+    }
+
+    public static Option<Secret> secret(String name, String description) {
+        return text(name, description).map(Secret::of);
+    }
+
+    public static Option<Boolean> flag(String name, String description) {
+        return text(name, description).map(OptionValues::flag);
+    }
+
+    public static Option<Long> number(String name, String description, long min, long max) {
+        return text(name, description).map(text -> OptionValues.number(text, min, max));
+    }
+
+    /** Returns an option for a duration such as {@code 30s}. */
+    public static Option<Duration> duration(String name, String description) {
+        return text(name, description).map(OptionValues::duration);
+    }
+
+    /** Returns an option for a number of bytes such as {@code 64MB}. */
+    public static Option<Long> size(String name, String description) {
+        return text(name, description).map(OptionValues::size);
+    }
+
+    /** Returns an option for an enum's constants, in any letter case. */
+    public static <E extends Enum<E>> Option<E> choice(String name, String description, Class<E> type) {
+        return text(name, description).map(text -> OptionValues.choice(text, type));
+    }
+
+    /** Returns a copy, with no default, that converts or checks the value and may throw IllegalArgumentException. */
+    public <R> Option<R> map(Function<T, R> conversion) {
+        return new Option<>(name, description, parser.andThen(conversion), null, required);
+    }
+
+    /** Returns a copy that has this default. */
+    public Option<T> orElse(T value) {
+        return new Option<>(name, description, parser, value, false);
+    }
+
+    /** Returns a copy that must be given. */
+    public Option<T> required() {
+        return new Option<>(name, description, parser, null, true);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public String description() {
+        return description;
+    }
+
+    public Optional<T> defaultValue() {
+        return Optional.ofNullable(defaultValue);
+    }
+
+    public boolean isRequired() {
+        return required;
+    }
+
+    /**
+     * Parses a String, or a List or Map of such.
+     *
+     * @throws IllegalArgumentException with what the option needs
+     */
+    public T parse(Object value) {
+        return parser.apply(value);
+    }
+}

@@ -1,0 +1,225 @@
+package io.tailrace.cdc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.internal.FileNames;
+import io.tailrace.cdc.internal.PipelineCheck;
+import io.tailrace.cdc.internal.Plan;
+import io.tailrace.cdc.internal.Supervisor;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one processor and delivers to any number of targets, each from its own checkpoint.
+ *
+ * <pre>{@code
+ * Pipeline.builder("shop")
+ *         .source(processor)
+ *         .target("print", batch -> {
+ *             batch.forEach(record -> System.out.println(record.toJson()));
+ *             return Ack.DURABLE;
+ *         }, TargetOptions.defaults().sendData(true))
+ *         .build()
+ *         .run();
+ * }</pre>
+ */
+public final class Pipeline {
+    private final Plan<?> plan;
+
+    private Pipeline(Plan<?> plan) {
+        this.plan = plan;
+    }
+
+    /** Starts a pipeline's definition. The service is its name, and the key of its checkpoints. */
+    public static Builder builder(String service) {
+        return new Builder(service);
+    }
+
+    /**
+     * Runs until the source ends or the calling thread is interrupted.
+     *
+     * @throws CdcException if the pipeline failed
+     */
+    public void run() {
+        Supervisor.launch(plan).await();
+    }
+
+    /**
+     * Runs in the background. It returns once the targets are started, the source is open and the start is stored, so
+     * no later change can be missed; or once a first try at that has failed with a {@link RetryableException}.
+     *
+     * @throws CdcException if the pipeline cannot start
+     */
+    public RunningPipeline start() {
+        Supervisor running = Supervisor.launch(plan);
+        running.awaitStart();
+        return running;
+    }
+
+    /** Lists every problem of source, targets and checkpoints at once. It starts nothing and changes nothing. */
+    public List<Problem> check() {
+        return PipelineCheck.run(plan);
+    }
+
+    /** Defines a {@link Pipeline}. */
+    public static final class Builder {
+        /** The default of {@link #batchBytes}. */
+        public static final long DEFAULT_BATCH_BYTES = 2L << 20;
+
+        /** The default of {@link #queueBytes}. */
+        public static final long DEFAULT_QUEUE_BYTES = 8L << 20;
+
+        /** The default of {@link #stopTimeout}. */
+        public static final Duration DEFAULT_STOP_TIMEOUT = Duration.ofSeconds(30);
+
+        private final String service;
+        private final List<Filter> filters = new ArrayList<>();
+        private final List<Plan.Target> targets = new ArrayList<>();
+        private @Nullable IProcessor<?> processor;
+        private @Nullable Path stateDirectory;
+        private @Nullable CheckpointStore store;
+        private boolean keepsCheckpoints = true;
+        private RetryPolicy retry = RetryPolicy.DEFAULT;
+        private MetricRegistry metrics = new MetricRegistry();
+        private long batchBytes = DEFAULT_BATCH_BYTES;
+        private long queueBytes = DEFAULT_QUEUE_BYTES;
+        private Duration stopTimeout = DEFAULT_STOP_TIMEOUT;
+        private boolean untilCaughtUp;
+
+        private Builder(String service) {
+            this.service = requireName("service", service);
+        }
+
+        /** Returns {@code .cdc/<service>}, with the name made safe for a path. */
+        public Path defaultStateDirectory() {
+            return Path.of(".cdc", FileNames.escape(service));
+        }
+
+        public Builder source(IProcessor<?> processor) {
+            this.processor = requireNonNull(processor, "processor");
+            return this;
+        }
+
+        /** Adds a filter after those added so far. */
+        public Builder filter(Filter filter) {
+            filters.add(requireNonNull(filter, "filter"));
+            return this;
+        }
+
+        /** Adds a target. Its name is the key of its checkpoint, so a renamed target starts anew. */
+        public Builder target(String name, ITarget target, TargetOptions options) {
+            requireName("target", name);
+            for (Plan.Target other : targets) {
+                if (other.name().equals(name)) {
+                    throw new IllegalArgumentException("Two targets are named '" + name + "'. Give each its own name.");
+                }
+                if (other.target() instanceof IExactlyOnceTarget
+                        && other.target().equals(target)) {
+                    throw new IllegalArgumentException(
+                            "'" + name + "' and '" + other.name() + "' are the same target.");
+                }
+            }
+            targets.add(new Plan.Target(name, requireNonNull(target, "target"), requireNonNull(options, "options")));
+            return this;
+        }
+
+        /** Sets the folder for checkpoint files and for big transactions; see {@link #defaultStateDirectory()}. */
+        public Builder stateDirectory(Path directory) {
+            stateDirectory = requireNonNull(directory, "directory");
+            return this;
+        }
+
+        /** Keeps checkpoints in this store instead of the state directory. */
+        public Builder checkpointStore(CheckpointStore store) {
+            this.store = requireNonNull(store, "store");
+            keepsCheckpoints = true;
+            return this;
+        }
+
+        /** Keeps no state, so that each run starts anew. */
+        public Builder noCheckpoints() {
+            keepsCheckpoints = false;
+            return this;
+        }
+
+        public Builder retry(RetryPolicy retry) {
+            this.retry = requireNonNull(retry, "retry");
+            return this;
+        }
+
+        /** Publishes the metrics of pipeline, source and targets in this registry. */
+        public Builder metrics(MetricRegistry metrics) {
+            this.metrics = requireNonNull(metrics, "metrics");
+            return this;
+        }
+
+        /** Sets how big a batch grows under load, in {@link ChangeRecord#estimatedBytes()}. */
+        public Builder batchBytes(long bytes) {
+            batchBytes = requirePositive("batch size", bytes);
+            return this;
+        }
+
+        /** Sets how much may wait for one target before reading pauses. */
+        public Builder queueBytes(long bytes) {
+            queueBytes = requirePositive("queue size", bytes);
+            return this;
+        }
+
+        /** Sets how long {@link RunningPipeline#close()} waits. */
+        public Builder stopTimeout(Duration timeout) {
+            requirePositive("stop timeout", timeout.toMillis());
+            stopTimeout = timeout;
+            return this;
+        }
+
+        /** Makes the pipeline end once all that was committed before its start is durable. */
+        public Builder untilCaughtUp(boolean on) {
+            untilCaughtUp = on;
+            return this;
+        }
+
+        public Pipeline build() {
+            if (processor == null || targets.isEmpty()) {
+                throw new IllegalStateException("A pipeline needs a source and at least one target.");
+            }
+            return new Pipeline(plan(processor));
+        }
+
+        private <P extends Position<P>> Plan<P> plan(IProcessor<P> source) {
+            Path state = stateDirectory != null ? stateDirectory : defaultStateDirectory();
+            CheckpointStore checkpoints = store != null ? store : CheckpointStore.inDirectory(state);
+            boolean usesStateDirectory = stateDirectory != null || (keepsCheckpoints && store == null);
+            Path spill = usesStateDirectory ? state : Path.of(System.getProperty("java.io.tmpdir"));
+            return new Plan<>(
+                    service,
+                    source,
+                    List.copyOf(filters),
+                    List.copyOf(targets),
+                    keepsCheckpoints ? checkpoints : null,
+                    spill,
+                    retry,
+                    metrics,
+                    batchBytes,
+                    queueBytes,
+                    stopTimeout,
+                    untilCaughtUp);
+        }
+
+        private static String requireName(String what, String name) {
+            if (name.isBlank() || name.chars().anyMatch(Character::isISOControl)) {
+                throw new IllegalArgumentException("A " + what + " needs a name, without control characters.");
+            }
+            return name;
+        }
+
+        private static long requirePositive(String what, long value) {
+            if (value <= 0) {
+                throw new IllegalArgumentException("The " + what + " must be above zero.");
+            }
+            return value;
+        }
+    }
+}

@@ -1,0 +1,13 @@
+package io.tailrace.cdc;
+
+/** Where a pipeline is in its life. */
+public enum PipelineState {
+    STARTING,
+    RUNNING,
+    /** Waiting, or starting again, after a {@link RetryableException}. */
+    RETRYING,
+    STOPPING,
+    /** Ended cleanly: it was asked to, or its source ended. */
+    STOPPED,
+    FAILED
+}

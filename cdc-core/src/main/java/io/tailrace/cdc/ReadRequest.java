@@ -1,0 +1,28 @@
+package io.tailrace.cdc;
+
+import java.nio.file.Path;
+import java.util.Map;
+
+/**
+ * What a pipeline asks of {@link IProcessor#open}. Tailrace implements it, and may add methods.
+ *
+ * @param <P> the processor's position
+ */
+public interface ReadRequest<P> {
+    /** Returns the pipeline's name, for {@link ChangeRecord#service()}. */
+    String service();
+
+    /** Returns each target's position, by the target's name. Never empty. */
+    Map<String, P> positions();
+
+    /** Returns the last durable {@link CopyChunk#progress()} of each target that has one. */
+    Map<String, String> copyProgress();
+
+    /** Tells whether the reader should end once it has passed all that was committed when it opened. */
+    boolean untilCaughtUp();
+
+    /** Returns a folder for what does not fit in memory. It may not exist yet. */
+    Path spillDirectory();
+
+    MetricRegistry metrics();
+}

@@ -1,0 +1,142 @@
+package io.tailrace.cdc;
+
+import io.tailrace.cdc.internal.HeapSizes;
+import java.util.AbstractMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row: typed values and their {@link TableSchema}. It reads as an unmodifiable map from column name to value, in
+ * column order. A column that the log left out is absent from the map, which differs from NULL. Arrays are copied on
+ * the way in and out, and compared by content.
+ */
+public final class Row extends AbstractMap<String, @Nullable Object> {
+    /** Stands, in {@link #of}, for a column that the log left out. */
+    public static final Object ABSENT = new Object();
+
+    static final Row EMPTY = of(TableSchema.of(new TableName("", ""), List.of(), List.of()));
+
+    private final TableSchema schema;
+    private final @Nullable Object[] values;
+    private final long estimatedBytes;
+
+    private Row(TableSchema schema, @Nullable Object[] given) {
+        if (given.length != schema.columns().size()) {
+            throw new IllegalArgumentException(schema.name() + " has "
+                    + schema.columns().size() + " columns, but the row has " + given.length + " values.");
+        }
+        this.schema = schema;
+        values = new Object[given.length];
+        long bytes = 48;
+        for (int i = 0; i < given.length; i++) {
+            values[i] = unshared(given[i]);
+            bytes += HeapSizes.of(given[i]);
+        }
+        estimatedBytes = bytes;
+    }
+
+    /** Returns a row with one value for each of the schema's columns, of the class that its {@link ColumnType} names. */
+    public static Row of(TableSchema schema, @Nullable Object... values) {
+        return new Row(schema, values);
+    }
+
+    public TableSchema schema() {
+        return schema;
+    }
+
+    /** Tells whether the row has a value, NULL included, for the column at this index of its schema. */
+    public boolean isPresent(int column) {
+        return values[column] != ABSENT;
+    }
+
+    /** Returns the value of the column at this index of its schema; null when NULL or absent. */
+    public @Nullable Object valueAt(int column) {
+        return isPresent(column) ? unshared(values[column]) : null;
+    }
+
+    /** Returns a copy in which the column has this value. A column that the schema lacks is added at its end. */
+    public Row with(String column, @Nullable Object value) {
+        int index = schema.indexOf(column);
+        TableSchema layout = schema;
+        if (index < 0) {
+            index = values.length;
+            List<Column> columns = new ArrayList<>(schema.columns());
+            columns.add(Column.of(column, ColumnType.ANY));
+            layout = TableSchema.of(schema.name(), columns, schema.primaryKey());
+        }
+        @Nullable Object[] changed = Arrays.copyOf(values, layout.columns().size());
+        changed[index] = value;
+        return new Row(layout, changed);
+    }
+
+    /** Returns a copy in which the column is absent. */
+    public Row without(String column) {
+        return containsKey(column) ? with(column, ABSENT) : this;
+    }
+
+    long estimatedBytes() {
+        return estimatedBytes;
+    }
+
+    @Override
+    public boolean containsKey(@Nullable Object column) {
+        int index = column instanceof String name ? schema.indexOf(name) : -1;
+        return index >= 0 && isPresent(index);
+    }
+
+    @Override
+    public @Nullable Object get(@Nullable Object column) {
+        int index = column instanceof String name ? schema.indexOf(name) : -1;
+        return index < 0 ? null : valueAt(index);
+    }
+
+    @Override
+    public Set<Entry<String, @Nullable Object>> entrySet() {
+        Map<String, @Nullable Object> present = new LinkedHashMap<>();
+        for (int i = 0; i < values.length; i++) {
+            if (isPresent(i)) {
+                present.put(schema.columns().get(i).name(), valueAt(i));
+            }
+        }
+        return Collections.unmodifiableMap(present).entrySet();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Map<?, ?> that
+                && size() == that.size()
+                && that.entrySet().stream()
+                        .allMatch(entry -> containsKey(entry.getKey())
+                                && Objects.deepEquals(get(entry.getKey()), entry.getValue()));
+    }
+
+    @Override
+    public int hashCode() {
+        int hash = 0;
+        for (Entry<String, @Nullable Object> entry : entrySet()) {
+            hash += entry.getKey().hashCode() ^ contentHash(entry.getValue());
+        }
+        return hash;
+    }
+
+    private static int contentHash(@Nullable Object value) {
+        if (value instanceof byte[] bytes) {
+            return Arrays.hashCode(bytes);
+        }
+        return value instanceof float[] floats ? Arrays.hashCode(floats) : Objects.hashCode(value);
+    }
+
+    private static @Nullable Object unshared(@Nullable Object value) {
+        if (value instanceof byte[] bytes) {
+            return bytes.clone();
+        }
+        return value instanceof float[] floats ? floats.clone() : value;
+    }
+}

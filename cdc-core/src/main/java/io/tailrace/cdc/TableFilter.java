@@ -1,0 +1,63 @@
+package io.tailrace.cdc;
+
+import io.tailrace.cdc.internal.TableGlob;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Picks tables by {@code schema.table} globs: {@code *} is any text, {@code ?} one character, and a backslash makes the
+ * next character literal, as a dot in a schema's name needs. Letter case counts. A schema change passes if it changes a
+ * picked table, or a schema that could hold one.
+ */
+public final class TableFilter implements Filter {
+    private final List<TableGlob> included;
+    private final List<TableGlob> excluded;
+
+    private TableFilter(List<String> included, List<String> excluded) {
+        this.included = included.stream().map(TableGlob::parse).toList();
+        this.excluded = excluded.stream().map(TableGlob::parse).toList();
+    }
+
+    /**
+     * Returns a filter for the tables that match an included glob and no excluded one.
+     *
+     * @param included empty for all tables
+     * @throws IllegalArgumentException if a glob does not name both schema and table
+     */
+    public static TableFilter of(List<String> included, List<String> excluded) {
+        return new TableFilter(included.isEmpty() ? List.of("*.*") : included, excluded);
+    }
+
+    public boolean matches(TableName table) {
+        return anyMatches(included, table) && !anyMatches(excluded, table);
+    }
+
+    private static boolean anyMatches(List<TableGlob> globs, TableName table) {
+        for (TableGlob glob : globs) {
+            if (glob.matches(table)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public @Nullable ChangeRecord apply(ChangeRecord record) {
+        return matches(record.record().schema().name()) ? record : null;
+    }
+
+    @Override
+    public @Nullable DdlEvent applyToDdl(DdlEvent event) {
+        boolean picked = event.changedTables().isEmpty()
+                ? couldHoldPickedTable(event.schemaName())
+                : event.changedTables().stream().anyMatch(this::matches);
+        return picked ? event : null;
+    }
+
+    private boolean couldHoldPickedTable(@Nullable String schema) {
+        // A change to the whole server has no schema, and passes only where every schema does.
+        String name = schema == null ? "" : schema;
+        return included.stream().anyMatch(glob -> glob.matchesSchema(name))
+                && excluded.stream().noneMatch(glob -> glob.matchesSchema(name) && glob.matchesAnyTable());
+    }
+}

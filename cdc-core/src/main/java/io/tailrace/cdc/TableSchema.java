@@ -1,0 +1,81 @@
+package io.tailrace.cdc;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A table's layout at the moment a row was written. Immutable, and shared by all rows of that layout. */
+public final class TableSchema {
+    private final TableName name;
+    private final List<Column> columns;
+    private final List<String> primaryKey;
+    private final Map<String, Integer> indexes = new HashMap<>();
+    private final int hash;
+
+    private TableSchema(TableName name, List<Column> columns, List<String> primaryKey) {
+        this.name = requireNonNull(name, "name");
+        this.columns = List.copyOf(columns);
+        this.primaryKey = List.copyOf(primaryKey);
+        for (Column column : this.columns) {
+            if (indexes.put(column.name(), indexes.size()) != null) {
+                throw new IllegalArgumentException(name + " has two columns named '" + column.name() + "'.");
+            }
+        }
+        for (String key : this.primaryKey) {
+            if (!indexes.containsKey(key)) {
+                throw new IllegalArgumentException("The key column '" + key + "' is not a column of " + name + ".");
+            }
+        }
+        hash = Objects.hash(name, this.columns, this.primaryKey);
+    }
+
+    /**
+     * Returns a schema.
+     *
+     * @param primaryKey the key's column names in key order; empty when the table has no key
+     */
+    public static TableSchema of(TableName name, List<Column> columns, List<String> primaryKey) {
+        return new TableSchema(name, columns, primaryKey);
+    }
+
+    public TableName name() {
+        return name;
+    }
+
+    public List<Column> columns() {
+        return columns;
+    }
+
+    public List<String> primaryKey() {
+        return primaryKey;
+    }
+
+    /** Returns the column's place in {@link #columns()}, or -1. */
+    public int indexOf(String column) {
+        return indexes.getOrDefault(column, -1);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other
+                || (other instanceof TableSchema that
+                        && hash == that.hash
+                        && name.equals(that.name)
+                        && columns.equals(that.columns)
+                        && primaryKey.equals(that.primaryKey));
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+
+    @Override
+    public String toString() {
+        return name + " " + columns;
+    }
+}

@@ -1,0 +1,24 @@
+package io.tailrace.cdc;
+
+/** What a target learns at {@link ITarget#start}. Tailrace implements it, and may add methods. */
+public interface TargetContext {
+    /** Returns the pipeline's name. */
+    String service();
+
+    /** Returns the name under which the target was added. */
+    String targetName();
+
+    /** Returns a registry for the target's own metrics, which it tags with the target's name. */
+    MetricRegistry metrics();
+
+    /** Returns false when every run starts anew; see {@link Pipeline.Builder#noCheckpoints()}. */
+    boolean keepsCheckpoints();
+
+    /**
+     * Asks for the table to be copied to this target again. The request is part of the target's next checkpoint, so it
+     * outlives a crash. Call it from one of the target's own methods.
+     *
+     * @throws CdcException if the source cannot copy tables
+     */
+    void requestCopy(TableName table);
+}

@@ -1,0 +1,206 @@
+package io.tailrace.cdc.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.ChangeReader;
+import io.tailrace.cdc.MetricRegistry;
+import io.tailrace.cdc.Position;
+import io.tailrace.cdc.ReadRequest;
+import io.tailrace.cdc.RetryableException;
+import io.tailrace.cdc.TableName;
+import java.lang.System.Logger.Level;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** One try at running a pipeline: it starts the targets, opens the source, reads, and closes all again. */
+final class Attempt<P extends Position<P>> {
+    private static final System.Logger LOG = System.getLogger(Attempt.class.getName());
+    private static final Duration HEALTHY_RUN = Duration.ofMinutes(1);
+
+    private record Request<P>(
+            String service,
+            Map<String, P> positions,
+            Map<String, String> copyProgress,
+            boolean untilCaughtUp,
+            Path spillDirectory,
+            MetricRegistry metrics)
+            implements ReadRequest<P> {}
+
+    /** What outlives an attempt. */
+    static final class Memory<P extends Position<P>> {
+        private final Map<String, CheckpointKeeper<P>> keepers = new HashMap<>();
+
+        /** Found once, or a retry would move "latest" and leave a gap. */
+        private @Nullable P start;
+    }
+
+    private final Plan<P> plan;
+    private final Memory<P> memory;
+    private final BooleanSupplier stopRequested;
+    private final List<TargetWriter<P>> writers = new ArrayList<>();
+    private volatile @Nullable CdcException failure;
+    private boolean wasHealthy;
+
+    Attempt(Plan<P> plan, Memory<P> memory, BooleanSupplier stopRequested) {
+        this.plan = plan;
+        this.memory = memory;
+        this.stopRequested = stopRequested;
+    }
+
+    /**
+     * Runs until the source ends, a stop is requested or something fails. Targets that still work get all that was read.
+     *
+     * @param threads makes each target's thread
+     * @return the failure, if any
+     */
+    @Nullable
+    CdcException run(BiFunction<String, Runnable, Thread> threads, Runnable onRunning) {
+        List<Thread> started = new ArrayList<>();
+        try {
+            for (Plan.Target target : plan.targets()) {
+                CheckpointKeeper<P> keeper =
+                        memory.keepers.computeIfAbsent(target.name(), name -> new CheckpointKeeper<>(plan, target));
+                TargetWriter<P> writer = new TargetWriter<>(plan, target, keeper);
+                writers.add(writer);
+                Thread thread = threads.apply(target.name(), () -> writer.run(this::fail));
+                thread.start();
+                started.add(thread);
+            }
+            read(onRunning);
+        } catch (Dispatcher.Abandoned e) {
+            LOG.log(Level.DEBUG, "Stopped inside a transaction; the next run reads it again.");
+        } catch (Throwable e) {
+            fail(Failures.keepOrWrap("The " + plan.processor().type() + " source failed", e));
+        }
+        writers.forEach(writer -> writer.queue().finish());
+        started.forEach(this::join);
+        return failure;
+    }
+
+    /** Tells whether the attempt worked for a while, so that a failure is not one more in a row. */
+    boolean wasHealthy() {
+        return wasHealthy || writers.stream().allMatch(TargetWriter::hasAdvanced);
+    }
+
+    private void read(Runnable onRunning) throws Exception {
+        Map<String, Checkpoint<P>> checkpoints = new LinkedHashMap<>();
+        for (TargetWriter<P> writer : writers) {
+            writer.resumed().get().ifPresent(checkpoint -> checkpoints.put(writer.targetName(), checkpoint));
+        }
+        if (isEnding()) {
+            return;
+        }
+        placeNewTargets(checkpoints);
+        ChangeReader<P> reader = plan.processor().open(request(checkpoints));
+        try (AutoCloseable closing = reader::close) {
+            List<TargetFeed<P>> feeds = new ArrayList<>();
+            for (TargetWriter<P> writer : writers) {
+                Checkpoint<P> start = requireNonNull(checkpoints.get(writer.targetName()));
+                feeds.add(new TargetFeed<>(writer.spec(), start, writer.queue(), plan.batchBytes()));
+            }
+            for (TargetWriter<P> writer : writers) {
+                writer.startStored().get();
+            }
+            if (!isEnding()) {
+                onRunning.run();
+                pump(reader, new Dispatcher<>(plan, feeds, this::isEnding));
+            }
+        }
+    }
+
+    private void pump(ChangeReader<P> reader, Dispatcher<P> dispatcher) throws Exception {
+        long began = System.nanoTime();
+        try (AutoCloseable closing = dispatcher::close;
+                AutoCloseable finishedBeforeFailure = dispatcher::dispatch) {
+            boolean more = true;
+            while (more && !isEnding()) {
+                for (TargetWriter<P> writer : writers) {
+                    for (TableName table = writer.nextCopyRequest(); table != null; table = writer.nextCopyRequest()) {
+                        reader.copyAgain(writer.targetName(), table);
+                    }
+                }
+                more = reader.poll(dispatcher);
+                dispatcher.dispatch();
+            }
+            if (!more && dispatcher.isInTransaction()) {
+                throw new IllegalStateException("The processor ended inside a transaction.");
+            }
+        } finally {
+            wasHealthy = System.nanoTime() - began > HEALTHY_RUN.toNanos();
+        }
+    }
+
+    private void placeNewTargets(Map<String, Checkpoint<P>> checkpoints) throws Exception {
+        boolean ranBefore = !checkpoints.isEmpty() && memory.start == null;
+        for (Plan.Target target : plan.targets()) {
+            if (!target.isDryRun() && !checkpoints.containsKey(target.name())) {
+                if (ranBefore) {
+                    LOG.log(
+                            Level.WARNING,
+                            () -> target.label() + " is new, and begins at the source's 'start'. It does"
+                                    + " not get the changes before that, which the other targets may have.");
+                }
+                checkpoints.put(target.name(), Checkpoint.at(start()));
+            }
+        }
+        // A dry run follows the real targets, so that it never makes the source read more.
+        P followed = checkpoints.isEmpty()
+                ? start()
+                : checkpoints.values().iterator().next().position();
+        plan.targets().forEach(target -> checkpoints.putIfAbsent(target.name(), Checkpoint.at(followed)));
+    }
+
+    private P start() throws Exception {
+        if (memory.start == null) {
+            memory.start = plan.processor().startPosition();
+        }
+        return memory.start;
+    }
+
+    private ReadRequest<P> request(Map<String, Checkpoint<P>> checkpoints) {
+        Map<String, P> positions = new LinkedHashMap<>();
+        Map<String, String> copyProgress = new HashMap<>();
+        checkpoints.forEach((target, checkpoint) -> {
+            positions.put(target, checkpoint.position());
+            if (checkpoint.copyProgress() != null) {
+                copyProgress.put(target, checkpoint.copyProgress());
+            }
+        });
+        return new Request<>(
+                plan.service(), positions, copyProgress, plan.untilCaughtUp(), plan.spillDirectory(), plan.metrics());
+    }
+
+    private boolean isEnding() {
+        return failure != null || stopRequested.getAsBoolean();
+    }
+
+    /** Keeps the first failure, unless it could be retried and a later one cannot. */
+    private synchronized void fail(CdcException next) {
+        CdcException first = failure;
+        if (first == null || (first instanceof RetryableException && !(next instanceof RetryableException))) {
+            failure = next;
+        } else {
+            first.addSuppressed(next);
+        }
+    }
+
+    /** The lock must outlast every writer, so an interrupt does not end the wait. */
+    private void join(Thread thread) {
+        while (thread.isAlive()) {
+            try {
+                thread.join();
+            } catch (InterruptedException e) {
+                fail(new CdcException("Interrupted while " + thread.getName() + " was still writing.", e));
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package io.tailrace.cdc.internal;
+
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.Position;
+import io.tailrace.cdc.TableName;
+import java.util.BitSet;
+import java.util.List;
+
+/** One step for a target, with the checkpoint that holds after it. */
+sealed interface Delivery<P extends Position<P>> {
+    /** What any step counts for in a queue, so that empty ones cannot pile up. */
+    long OVERHEAD_BYTES = 256;
+
+    Checkpoint<P> after();
+
+    default long bytes() {
+        return OVERHEAD_BYTES;
+    }
+
+    /**
+     * Records, or with none a moved checkpoint.
+     *
+     * @param transactionEnds the indexes of the records that end a transaction
+     * @param complete false when more of the last transaction follows
+     */
+    record Rows<P extends Position<P>>(
+            List<ChangeRecord> records, BitSet transactionEnds, boolean complete, long bytes, Checkpoint<P> after)
+            implements Delivery<P> {}
+
+    record Ddl<P extends Position<P>>(DdlEvent event, Checkpoint<P> after) implements Delivery<P> {
+        @Override
+        public long bytes() {
+            return OVERHEAD_BYTES + 2 * HeapSizes.of(event.statement());
+        }
+    }
+
+    record CopyMarker<P extends Position<P>>(TableName table, boolean begins, Checkpoint<P> after)
+            implements Delivery<P> {}
+
+    /** The first step: where the target stands. It is stored before anything else is delivered. */
+    record Start<P extends Position<P>>(Checkpoint<P> after) implements Delivery<P> {}
+}

@@ -1,0 +1,31 @@
+package io.tailrace.cdc.internal;
+
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.RetryableException;
+
+/** Turns whatever a user's code threw into a {@link CdcException} that says where. */
+final class Failures {
+    private Failures() {}
+
+    static CdcException of(String where, Throwable cause) {
+        String message = where + ": " + describe(cause);
+        return cause instanceof RetryableException
+                ? new RetryableException(message, cause)
+                : new CdcException(message, cause);
+    }
+
+    /** Tailrace's own errors say where already. */
+    static CdcException keepOrWrap(String where, Throwable cause) {
+        return cause instanceof CdcException own ? own : of(where, cause);
+    }
+
+    static String describe(Throwable cause) {
+        if (cause instanceof CdcException) {
+            return String.valueOf(cause.getMessage());
+        }
+        if (cause instanceof OutOfMemoryError) {
+            return "out of memory. The heap must hold a few copies of the largest row: raise -Xmx.";
+        }
+        return cause.getClass().getSimpleName() + (cause.getMessage() == null ? "" : ": " + cause.getMessage());
+    }
+}

@@ -1,0 +1,141 @@
+package io.tailrace.cdc.internal;
+
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.CheckpointStore;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Keeps each checkpoint in {@code <service>.<target>.checkpoint}, and locks {@code <service>.lock}. */
+public final class FileCheckpointStore implements CheckpointStore {
+    private static final long MAX_FILE_BYTES = 16 << 20;
+
+    /** Closing any channel to a file drops all of this process's locks on it, so a second one must never be opened. */
+    private static final Set<Path> LOCKED_HERE = ConcurrentHashMap.newKeySet();
+
+    private final Path directory;
+
+    public FileCheckpointStore(Path directory) {
+        this.directory = directory;
+    }
+
+    @Override
+    public Optional<String> load(String service, String target) {
+        Path file = file(service, target);
+        try {
+            if (Files.size(file) > MAX_FILE_BYTES) {
+                throw new CdcException(file + " is over 16 MB, so it is no checkpoint. Restore it from a backup.");
+            }
+            return Optional.of(new String(Files.readAllBytes(file), StandardCharsets.UTF_8).strip());
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        } catch (IOException e) {
+            throw unusable("read " + file, e);
+        }
+    }
+
+    @Override
+    public void save(String service, String target, String checkpoint) {
+        Path file = file(service, target);
+        Path draft = file.resolveSibling(file.getFileName() + ".new");
+        try {
+            createDirectory(directory.toAbsolutePath());
+            try (FileChannel channel = FileChannel.open(
+                    draft, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
+                Channels.newOutputStream(channel).write((checkpoint + "\n").getBytes(StandardCharsets.UTF_8));
+                channel.force(true);
+            }
+            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            sync(directory);
+        } catch (IOException e) {
+            throw unusable("write " + file, e);
+        }
+    }
+
+    @Override
+    public AutoCloseable lock(String service) {
+        try {
+            createDirectory(directory.toAbsolutePath());
+            Path file = directory.toRealPath().resolve(FileNames.escape(service) + ".lock");
+            if (!LOCKED_HERE.add(file)) {
+                throw inUse();
+            }
+            try {
+                FileChannel channel = lockedChannel(file);
+                return () -> {
+                    if (channel.isOpen()) {
+                        channel.close();
+                        LOCKED_HERE.remove(file);
+                    }
+                };
+            } catch (IOException | RuntimeException e) {
+                LOCKED_HERE.remove(file);
+                throw e;
+            }
+        } catch (IOException e) {
+            throw unusable("use the folder " + directory, e);
+        }
+    }
+
+    @Override
+    public String describe(String service, String target) {
+        return file(service, target).toString();
+    }
+
+    private FileChannel lockedChannel(Path file) throws IOException {
+        FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        try {
+            if (channel.tryLock() == null) {
+                throw inUse();
+            }
+            return channel;
+        } catch (IOException | RuntimeException e) {
+            channel.close();
+            throw e;
+        }
+    }
+
+    private Path file(String service, String target) {
+        return directory.resolve(FileNames.escape(service) + "." + FileNames.escape(target) + ".checkpoint");
+    }
+
+    /** A new folder is durable only once its parent is synced. */
+    private static void createDirectory(Path folder) throws IOException {
+        Path parent = folder.getParent();
+        if (parent != null && !Files.isDirectory(folder)) {
+            createDirectory(parent);
+            Files.createDirectories(folder);
+            sync(parent);
+        }
+    }
+
+    private static void sync(Path folder) throws IOException {
+        // Windows cannot open a folder, and journals its entries by itself.
+        if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            try (FileChannel channel = FileChannel.open(folder)) {
+                channel.force(true);
+            }
+        }
+    }
+
+    private CdcException inUse() {
+        return new CdcException("Another pipeline is already running on the state in " + directory
+                + ". Stop it first, or give this one its own service name, state and output.");
+    }
+
+    private static CdcException unusable(String action, IOException cause) {
+        return new CdcException(
+                "Cannot " + action + " (" + Failures.describe(cause)
+                        + "). Check that it is in a folder that this user can write to, on a disk with free space.",
+                cause);
+    }
+}

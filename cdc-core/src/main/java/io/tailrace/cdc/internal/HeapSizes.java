@@ -1,0 +1,45 @@
+package io.tailrace.cdc.internal;
+
+import io.tailrace.cdc.InexactText;
+import io.tailrace.cdc.JsonText;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.Collection;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Rough sizes of values on the heap. They bound buffers, so they err on the high side. */
+public final class HeapSizes {
+    private static final int SMALL_OBJECT = 40;
+
+    private HeapSizes() {}
+
+    public static long of(@Nullable Object value) {
+        if (value == null) {
+            return 4;
+        } else if (value instanceof String text) {
+            return SMALL_OBJECT + 2L * text.length();
+        } else if (value instanceof Number
+                || value instanceof LocalDate
+                || value instanceof LocalDateTime
+                || value instanceof Instant) {
+            // Common classes leave here, before the slower tests for interfaces.
+            return SMALL_OBJECT;
+        } else if (value instanceof byte[] bytes) {
+            return SMALL_OBJECT + (long) bytes.length;
+        } else if (value instanceof JsonText json) {
+            return SMALL_OBJECT + of(json.text());
+        } else if (value instanceof float[] floats) {
+            return SMALL_OBJECT + 4L * floats.length;
+        } else if (value instanceof InexactText text) {
+            return 3 * of(text.toString());
+        } else if (value instanceof Map<?, ?> map) {
+            return of(map.keySet()) + of(map.values());
+        } else if (value instanceof Collection<?> items) {
+            return SMALL_OBJECT
+                    + items.stream().mapToLong(item -> 16 + of(item)).sum();
+        }
+        return SMALL_OBJECT;
+    }
+}

@@ -1,0 +1,46 @@
+package io.tailrace.cdc.internal;
+
+import io.tailrace.cdc.Position;
+import io.tailrace.cdc.Problem;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Gathers the problems of a pipeline's parts. One part's failure does not hide another's. */
+public final class PipelineCheck {
+    private PipelineCheck() {}
+
+    public static <P extends Position<P>> List<Problem> run(Plan<P> plan) {
+        List<Problem> ofTargets = new ArrayList<>();
+        List<P> positions = new ArrayList<>();
+        for (Plan.Target target : plan.targets()) {
+            if (target.isDryRun()) {
+                ofTargets.add(Problem.warning(target.dryRunNotice()));
+            }
+            String prefix = target.label() + ": ";
+            try {
+                Checkpoint<P> stored = new CheckpointKeeper<>(plan, target).inspect();
+                if (stored != null) {
+                    positions.add(stored.position());
+                }
+            } catch (Exception e) {
+                ofTargets.add(Problem.error(prefix + Failures.describe(e)));
+            }
+            try {
+                for (Problem problem : target.target().check()) {
+                    String message = prefix + problem.message();
+                    ofTargets.add(problem.isError() ? Problem.error(message) : Problem.warning(message));
+                }
+            } catch (Exception e) {
+                ofTargets.add(Problem.error(prefix + Failures.describe(e)));
+            }
+        }
+        List<Problem> all = new ArrayList<>();
+        try {
+            all.addAll(plan.processor().check(positions));
+        } catch (Exception e) {
+            all.add(Problem.error(Failures.describe(e)));
+        }
+        all.addAll(ofTargets);
+        return all;
+    }
+}

@@ -1,0 +1,50 @@
+package io.tailrace.cdc.internal;
+
+import io.tailrace.cdc.CheckpointStore;
+import io.tailrace.cdc.Filter;
+import io.tailrace.cdc.IProcessor;
+import io.tailrace.cdc.ITarget;
+import io.tailrace.cdc.MetricRegistry;
+import io.tailrace.cdc.Position;
+import io.tailrace.cdc.RetryPolicy;
+import io.tailrace.cdc.TargetOptions;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a pipeline's builder was told.
+ *
+ * @param store null when no checkpoints are kept
+ */
+public record Plan<P extends Position<P>>(
+        String service,
+        IProcessor<P> processor,
+        List<Filter> filters,
+        List<Target> targets,
+        @Nullable CheckpointStore store,
+        Path spillDirectory,
+        RetryPolicy retry,
+        MetricRegistry metrics,
+        long batchBytes,
+        long queueBytes,
+        Duration stopTimeout,
+        boolean untilCaughtUp) {
+
+    /** A target as it was added. */
+    public record Target(String name, ITarget target, TargetOptions options) {
+        boolean isDryRun() {
+            return !options.sendData() && !options.executeDdl();
+        }
+
+        String label() {
+            return "Target '" + name + "'";
+        }
+
+        String dryRunNotice() {
+            return label() + " is a DRY RUN and gets nothing, because send_data and execute_ddl are both off. It has no"
+                    + " checkpoint, so once one is turned on it begins at the source's 'start'.";
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package io.tailrace.cdc.internal;
+
+import io.tailrace.cdc.TableName;
+import java.util.Arrays;
+
+/** A {@code schema.table} pattern. The halves match apart, so {@code shop.*} misses a schema named {@code shop.eu}. */
+public final class TableGlob {
+    private static final int ANY_TEXT = -1;
+    private static final int ANY_CHARACTER = -2;
+    private static final int DOT = -3;
+
+    private final int[] schema;
+    private final int[] table;
+
+    private TableGlob(int[] schema, int[] table) {
+        this.schema = schema;
+        this.table = table;
+    }
+
+    public static TableGlob parse(String glob) {
+        int[] characters = (glob.equals("*") ? "*.*" : glob).codePoints().toArray();
+        int length = 0;
+        int dot = -1;
+        for (int i = 0; i < characters.length; i++) {
+            int character = characters[i];
+            if (character == '\\' && i + 1 < characters.length) {
+                character = characters[++i];
+            } else if (character == '.' && dot < 0) {
+                dot = length;
+                character = DOT;
+            } else if (character == '*' || character == '?') {
+                character = character == '*' ? ANY_TEXT : ANY_CHARACTER;
+            }
+            characters[length++] = character;
+        }
+        if (dot <= 0 || dot == length - 1) {
+            throw new IllegalArgumentException(
+                    "must name a schema and a table, as in shop.orders or shop.*, not '" + glob + "'.");
+        }
+        return new TableGlob(Arrays.copyOf(characters, dot), Arrays.copyOfRange(characters, dot + 1, length));
+    }
+
+    public boolean matches(TableName name) {
+        return match(schema, name.schema()) && match(table, name.table());
+    }
+
+    public boolean matchesSchema(String name) {
+        return match(schema, name);
+    }
+
+    public boolean matchesAnyTable() {
+        return table.length == 1 && table[0] == ANY_TEXT;
+    }
+
+    /** On a mismatch the latest star takes one more character, which keeps the time polynomial. */
+    private static boolean match(int[] pattern, String name) {
+        int next = 0;
+        int at = 0;
+        int afterStar = -1;
+        int starEnd = 0;
+        while (at < name.length()) {
+            int character = name.codePointAt(at);
+            if (next < pattern.length && pattern[next] == ANY_TEXT) {
+                afterStar = ++next;
+                starEnd = at;
+            } else if (next < pattern.length && (pattern[next] == character || pattern[next] == ANY_CHARACTER)) {
+                next++;
+                at += Character.charCount(character);
+            } else if (afterStar >= 0) {
+                next = afterStar;
+                starEnd = name.offsetByCodePoints(starEnd, 1);
+                at = starEnd;
+            } else {
+                return false;
+            }
+        }
+        while (next < pattern.length && pattern[next] == ANY_TEXT) {
+            next++;
+        }
+        return next == pattern.length;
+    }
+}

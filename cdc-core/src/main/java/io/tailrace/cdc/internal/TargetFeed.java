@@ -1,0 +1,194 @@
+package io.tailrace.cdc.internal;
+
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.CopyChunk;
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.Position;
+import io.tailrace.cdc.TableName;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The reading thread's side of one target. It drops what the target already has or does not want, cuts the rest into
+ * steps, and works out the checkpoint after each.
+ */
+final class TargetFeed<P extends Position<P>> {
+    private final String name;
+    private final boolean takesRecords;
+    private final boolean takesDdl;
+    private final boolean takesSummaries;
+    private final DeliveryQueue<P> queue;
+    private final long batchBytes;
+
+    /** Holds after the last finished transaction. */
+    private Checkpoint<P> checkpoint;
+
+    private Checkpoint<P> lastQueued;
+
+    // Records not yet queued: first those of finished transactions, then those of the open one.
+    private final List<ChangeRecord> records = new ArrayList<>();
+    private BitSet transactionEnds = new BitSet();
+    private int finishedRecords;
+    private long finishedBytes;
+    private long openBytes;
+
+    /** Null in a copy's chunk, which is not resumed from the middle. */
+    private @Nullable String transaction;
+
+    private boolean wanted;
+    private Checkpoint.Progress had = Checkpoint.Progress.NONE;
+    private long nextSequence;
+    private long statements;
+
+    /** Waits for what follows it: if that is the commit, one checkpoint serves both. */
+    private @Nullable DdlEvent heldDdl;
+
+    TargetFeed(Plan.Target target, Checkpoint<P> start, DeliveryQueue<P> queue, long batchBytes) {
+        name = target.name();
+        takesRecords = target.options().sendData() || target.isDryRun();
+        takesDdl = target.options().executeDdl() || target.isDryRun();
+        takesSummaries = target.target().wantsTransactionSummaries();
+        this.queue = queue;
+        this.batchBytes = batchBytes;
+        checkpoint = start;
+        lastQueued = start;
+        queue.put(new Delivery.Start<>(start));
+    }
+
+    boolean takesSummaries() {
+        return takesSummaries;
+    }
+
+    /** Returns whether the target lacks this transaction. */
+    boolean begin(String name) {
+        open(name, !checkpoint.position().covers(name));
+        return wanted;
+    }
+
+    void beginChunk(CopyChunk chunk) {
+        open(null, chunk.progress().containsKey(name));
+    }
+
+    private void open(@Nullable String name, boolean lacked) {
+        transaction = name;
+        wanted = lacked;
+        had = name == null
+                ? Checkpoint.Progress.NONE
+                : checkpoint.partial().getOrDefault(name, Checkpoint.Progress.NONE);
+        nextSequence = had.sequence();
+        statements = 0;
+    }
+
+    void record(ChangeRecord record) {
+        if (!wanted || record.sequence() < had.sequence()) {
+            return;
+        }
+        if (!takesRecords) {
+            checkpoint = checkpoint.rowsWithheld() ? checkpoint : checkpoint.withRowsWithheld(true);
+            return;
+        }
+        queueHeldDdl();
+        // Cutting before the record, never after, leaves one to mark the transaction's end.
+        if (finishedBytes + openBytes >= batchBytes) {
+            queueFinished();
+            if (openBytes >= batchBytes) {
+                queueOpen(false, inside());
+            }
+        }
+        records.add(record);
+        openBytes += record.estimatedBytes();
+        nextSequence = record.sequence() + 1;
+    }
+
+    void ddl(DdlEvent event) {
+        if (!wanted) {
+            return;
+        }
+        if (takesDdl && statements >= had.statements()) {
+            queueHeldDdl();
+            queueAll();
+            heldDdl = event;
+        }
+        statements++;
+    }
+
+    void markCopy(TableName table, boolean begins) {
+        if (wanted && takesRecords) {
+            queueHeldDdl();
+            queueAll();
+            queue(new Delivery.CopyMarker<>(table, begins, checkpoint));
+        }
+    }
+
+    void commit(P position) {
+        close(checkpoint.advancedTo(position));
+    }
+
+    void commitChunk(CopyChunk chunk) {
+        String progress = chunk.progress().get(name);
+        close(progress == null ? checkpoint : checkpoint.withCopyProgress(progress));
+    }
+
+    private void close(Checkpoint<P> after) {
+        checkpoint = after;
+        wanted = false;
+        if (heldDdl != null) {
+            queue(new Delivery.Ddl<>(heldDdl, after));
+            heldDdl = null;
+        } else if (records.size() > finishedRecords) {
+            transactionEnds.set(records.size() - 1);
+            finishedRecords = records.size();
+            finishedBytes += openBytes;
+            openBytes = 0;
+        }
+    }
+
+    /** Queues the finished transactions, or the checkpoint alone if only that moved. */
+    void queueFinished() {
+        // Inside a transaction, a part of it may be queued already, and the checkpoint must not go back before that.
+        if (finishedRecords > 0 || (!wanted && !checkpoint.equals(lastQueued))) {
+            List<ChangeRecord> finished = records.subList(0, finishedRecords);
+            long bytes = finishedBytes + Delivery.OVERHEAD_BYTES;
+            queue(new Delivery.Rows<>(new ArrayList<>(finished), transactionEnds, true, bytes, checkpoint));
+            finished.clear();
+            transactionEnds = new BitSet();
+            finishedRecords = 0;
+            finishedBytes = 0;
+        }
+    }
+
+    /** A schema change or a marker ends the target's unit of work, even inside a transaction. */
+    private void queueAll() {
+        queueFinished();
+        if (!records.isEmpty()) {
+            queueOpen(true, inside());
+        }
+    }
+
+    private void queueOpen(boolean complete, Checkpoint<P> after) {
+        BitSet ends = new BitSet();
+        ends.set(records.size() - 1, complete);
+        queue(new Delivery.Rows<>(new ArrayList<>(records), ends, complete, openBytes, after));
+        records.clear();
+        openBytes = 0;
+    }
+
+    private void queueHeldDdl() {
+        if (heldDdl != null) {
+            queue(new Delivery.Ddl<>(heldDdl, inside()));
+            heldDdl = null;
+        }
+    }
+
+    private Checkpoint<P> inside() {
+        Checkpoint.Progress progress = new Checkpoint.Progress(nextSequence, Math.max(statements, had.statements()));
+        return transaction == null ? checkpoint : checkpoint.inside(transaction, progress);
+    }
+
+    private void queue(Delivery<P> delivery) {
+        queue.put(delivery);
+        lastQueued = delivery.after();
+    }
+}

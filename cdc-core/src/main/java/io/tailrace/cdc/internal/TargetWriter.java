@@ -1,0 +1,254 @@
+package io.tailrace.cdc.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.Ack;
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.ChangeBatch;
+import io.tailrace.cdc.EventType;
+import io.tailrace.cdc.IExactlyOnceTarget;
+import io.tailrace.cdc.ITarget;
+import io.tailrace.cdc.MetricRegistry;
+import io.tailrace.cdc.Position;
+import io.tailrace.cdc.RetryableException;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.TargetContext;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The target's side of its queue: it makes every call to the target, on the target's own thread. */
+final class TargetWriter<P extends Position<P>> implements TargetContext {
+    private static final long ALIVE_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final Plan<P> plan;
+    private final Plan.Target spec;
+    private final ITarget target;
+    private final CheckpointKeeper<P> keeper;
+    private final DeliveryQueue<P> queue;
+    private final MetricRegistry metrics;
+    private final Map<EventType, LongAdder> counters = new EnumMap<>(EventType.class);
+    private final CopyRequests copyRequests = new CopyRequests();
+    private final CompletableFuture<Optional<Checkpoint<P>>> resumed = new CompletableFuture<>();
+    private final CompletableFuture<Void> startStored = new CompletableFuture<>();
+
+    /** Holds after all that the target was given. */
+    private @Nullable Checkpoint<P> delivered;
+
+    private boolean buffering;
+    private boolean insideTransaction;
+    private volatile boolean advanced;
+
+    TargetWriter(Plan<P> plan, Plan.Target spec, CheckpointKeeper<P> keeper) {
+        this.plan = plan;
+        this.spec = spec;
+        this.target = spec.isDryRun() ? batch -> Ack.DURABLE : spec.target();
+        this.keeper = keeper;
+        this.queue = new DeliveryQueue<>(plan.queueBytes());
+        this.metrics = plan.metrics().tagged("target", spec.name());
+        for (EventType type : EventType.values()) {
+            String name = spec.isDryRun() ? "dry_run_events" : "events";
+            counters.put(type, metrics.tagged("type", type.jsonName()).counter(name));
+        }
+        metrics.gauge("queue_bytes", queue::bytes);
+    }
+
+    Plan.Target spec() {
+        return spec;
+    }
+
+    DeliveryQueue<P> queue() {
+        return queue;
+    }
+
+    /** Completes with the target's checkpoint once it is started; with none if it is new or failed. */
+    CompletableFuture<Optional<Checkpoint<P>>> resumed() {
+        return resumed;
+    }
+
+    /** Completes once the first checkpoint is stored, or never will be. */
+    CompletableFuture<Void> startStored() {
+        return startStored;
+    }
+
+    /** Tells whether anything new became durable. */
+    boolean hasAdvanced() {
+        return advanced;
+    }
+
+    @Nullable
+    TableName nextCopyRequest() {
+        return copyRequests.nextForReader();
+    }
+
+    /** Runs the target from start to close. It reports a failure before anyone who waits for it can go on. */
+    void run(Consumer<CdcException> onFailure) {
+        try {
+            target.start(this);
+            try (AutoCloseable closing = target::close) {
+                resumed.complete(Optional.ofNullable(keeper.resume()));
+                try (AutoCloseable storing = keeper::store) {
+                    writeAll();
+                }
+            }
+        } catch (Throwable e) {
+            onFailure.accept(Failures.of(spec.label(), e));
+        } finally {
+            queue.abandon();
+            resumed.complete(Optional.empty());
+            startStored.complete(null);
+        }
+    }
+
+    private void writeAll() throws Exception {
+        long interval = spec.options().flushInterval().toNanos();
+        long flushDue = System.nanoTime() + interval;
+        long aliveDue = System.nanoTime() + ALIVE_INTERVAL_NANOS;
+        boolean flushPending = false;
+        while (!queue.isDrained()) {
+            long now = System.nanoTime();
+            Delivery<P> next = queue.take(flushPending ? Math.min(flushDue - now, aliveDue - now) : aliveDue - now);
+            if (next != null) {
+                deliver(next);
+                flushPending = true;
+                aliveDue = System.nanoTime() + ALIVE_INTERVAL_NANOS;
+            } else if (System.nanoTime() - aliveDue >= 0) {
+                if (!target.alive()) {
+                    throw new RetryableException("it is not alive.");
+                }
+                aliveDue = System.nanoTime() + ALIVE_INTERVAL_NANOS;
+            }
+            if (flushPending && System.nanoTime() - flushDue >= 0) {
+                settle();
+                flushPending = false;
+                flushDue = System.nanoTime() + interval;
+            }
+        }
+        settle();
+    }
+
+    private void deliver(Delivery<P> delivery) throws Exception {
+        if (delivery instanceof Delivery.Rows<P> rows) {
+            save(rows);
+        } else if (delivery instanceof Delivery.Ddl<P> ddl) {
+            settle();
+            target.onDdl(ddl.event());
+            count(EventType.DDL_STATEMENT);
+            buffering = true;
+            delivered = ddl.after();
+            settle();
+        } else if (delivery instanceof Delivery.CopyMarker<P> marker) {
+            mark(marker);
+        } else {
+            delivery.after().copyRequests().forEach(copyRequests::add);
+            delivered = delivery.after();
+            settle();
+            advanced = false;
+            startStored.complete(null);
+        }
+    }
+
+    private void save(Delivery.Rows<P> first) throws Exception {
+        if (!first.complete() && !insideTransaction) {
+            // No flush can come until this transaction ends, which may take long or never happen.
+            settle();
+        }
+        ChangeBatch.Builder builder = ChangeBatch.builder();
+        Delivery.Rows<P> last = first;
+        long room = first.complete() ? plan.batchBytes() : 0;
+        for (Delivery.Rows<P> rows = first; rows != null; rows = queue.takeRowsUpTo(room)) {
+            for (int i = 0; i < rows.records().size(); i++) {
+                builder.add(rows.records().get(i));
+                if (rows.transactionEnds().get(i)) {
+                    builder.endTransaction();
+                }
+            }
+            room -= rows.bytes();
+            last = rows;
+        }
+        Checkpoint<P> after = last.after();
+        ChangeBatch batch = builder.checkpoints(() -> keeper.byPartition(copyRequests.addedTo(after)))
+                .build();
+        if (!batch.records().isEmpty()) {
+            buffering = requireNonNull(target.save(batch), "save must return an Ack") == Ack.BUFFERED;
+            batch.forEach(record -> count(record.eventType()));
+            if (!buffering) {
+                markDurable(copyRequests.addedTo(after));
+            }
+        }
+        insideTransaction = !last.complete();
+        delivered = after;
+    }
+
+    private void mark(Delivery.CopyMarker<P> marker) throws Exception {
+        if (marker.begins()) {
+            copyRequests.copyBegins(marker.table(), marker.after());
+            target.onCopyBegin(marker.table());
+        } else {
+            target.onCopyEnd(marker.table());
+        }
+        buffering = true;
+        delivered = marker.after();
+    }
+
+    /** Makes what the target has durable, unless that would split a transaction, and stores the checkpoint. */
+    private void settle() throws Exception {
+        if (delivered != null && !insideTransaction) {
+            Checkpoint<P> checkpoint = copyRequests.addedTo(delivered);
+            if (buffering || !keeper.isDurable(checkpoint)) {
+                if (target instanceof IExactlyOnceTarget exact) {
+                    exact.commit(keeper.byPartition(checkpoint));
+                } else if (buffering) {
+                    target.flush();
+                }
+                buffering = false;
+                markDurable(checkpoint);
+            }
+        }
+        keeper.store();
+    }
+
+    private void markDurable(Checkpoint<P> checkpoint) {
+        keeper.markDurable(checkpoint);
+        advanced = true;
+    }
+
+    private void count(EventType type) {
+        requireNonNull(counters.get(type)).increment();
+    }
+
+    @Override
+    public String service() {
+        return plan.service();
+    }
+
+    @Override
+    public String targetName() {
+        return spec.name();
+    }
+
+    @Override
+    public MetricRegistry metrics() {
+        return metrics;
+    }
+
+    @Override
+    public boolean keepsCheckpoints() {
+        return plan.store() != null;
+    }
+
+    @Override
+    public void requestCopy(TableName table) {
+        if (!plan.processor().canCopyTables()) {
+            throw new CdcException("it needs a fresh copy of " + table + ", but the "
+                    + plan.processor().type()
+                    + " source cannot copy tables. Load the table into the target yourself, and skip this change.");
+        }
+        copyRequests.add(table);
+    }
+}

@@ -1,0 +1,100 @@
+package io.tailrace.cdc.internal;
+
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.EventType;
+import io.tailrace.cdc.Filter;
+import io.tailrace.cdc.TableName;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Holds a transaction until its end, then passes it on with its row counts. */
+public final class TransactionInfoStage implements Stage {
+    /** Stands for this stage in a list of filters. */
+    public static final Filter MARKER = record -> record;
+
+    private static final String TOTAL = "txinfo_rowcount";
+
+    private final Stage next;
+    private final TransactionBuffer held;
+    private final Map<TableName, long[]> counts = new LinkedHashMap<>();
+    private @Nullable ChangeRecord last;
+
+    TransactionInfoStage(Stage next, Path spillDirectory) {
+        this.next = next;
+        this.held = new TransactionBuffer(spillDirectory);
+    }
+
+    @Override
+    public void record(ChangeRecord record) {
+        if (record.metadata().containsKey("snapshot")) {
+            // A copied row belongs to no source transaction.
+            next.record(record);
+            return;
+        }
+        counts.computeIfAbsent(record.record().schema().name(), table -> new long[1])[0]++;
+        last = record;
+        held.add(record);
+    }
+
+    @Override
+    public void ddl(DdlEvent event) {
+        if (last == null) {
+            next.ddl(event);
+        } else {
+            held.add(event);
+        }
+    }
+
+    @Override
+    public void summary(ChangeRecord earlier) {
+        // This stage counts again, and makes its own.
+    }
+
+    @Override
+    public void endTransaction() {
+        ChangeRecord end = last;
+        if (end != null) {
+            Map<String, Object> info = info();
+            counts.clear();
+            last = null;
+            held.drain(record -> next.record(record.toBuilder().metadata(info).build()), next::ddl);
+            next.summary(summaryAfter(end, info));
+        }
+        next.endTransaction();
+    }
+
+    private Map<String, Object> info() {
+        Map<String, Long> info = new LinkedHashMap<>();
+        counts.forEach((table, count) -> {
+            info.merge(TOTAL, count[0], Long::sum);
+            info.merge(TOTAL + "_" + table, count[0], Long::sum);
+        });
+        return FrozenMap.copyOf(info);
+    }
+
+    private static ChangeRecord summaryAfter(ChangeRecord end, Map<String, Object> info) {
+        ChangeRecord.Builder summary = ChangeRecord.builder(EventType.GLOBAL)
+                .globalId(end.globalId())
+                .transactionId(end.transactionId())
+                .service(end.service())
+                .source(end.source())
+                .sequence(end.sequence() + 1)
+                .metadata(info);
+        Optional.ofNullable(end.eventTimestamp()).ifPresent(summary::eventTimestamp);
+        Optional.ofNullable(end.position()).ifPresent(summary::position);
+        return summary.build();
+    }
+
+    @Override
+    public void close() {
+        try {
+            held.clear();
+        } finally {
+            next.close();
+        }
+    }
+}
