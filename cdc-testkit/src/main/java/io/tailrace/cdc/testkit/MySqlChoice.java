@@ -1,0 +1,98 @@
+package io.tailrace.cdc.testkit;
+
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import org.opentest4j.TestAbortedException;
+
+/** Decides where a MySQL server comes from. */
+final class MySqlChoice {
+    private static final System.Logger LOG = System.getLogger(MySqlChoice.class.getName());
+    private static final Version DEFAULT_VERSION = Version.parse("8.4.2");
+
+    private final Map<String, String> environment;
+    private final Properties properties;
+    private final List<Path> dockerSockets;
+
+    MySqlChoice(Map<String, String> environment, Properties properties, List<Path> dockerSockets) {
+        this.environment = environment;
+        this.properties = properties;
+        this.dockerSockets = dockerSockets;
+    }
+
+    static MySqlChoice ofThisJvm() {
+        String home = System.getProperty("user.home");
+        List<Path> dockerSockets = List.of(
+                Path.of("/var/run/docker.sock"),
+                Path.of(System.getenv().getOrDefault("XDG_RUNTIME_DIR", "/run"), "docker.sock"),
+                Path.of(home, ".docker", "run", "docker.sock"),
+                Path.of(home, ".docker", "desktop", "docker.sock"));
+        return new MySqlChoice(System.getenv(), System.getProperties(), dockerSockets);
+    }
+
+    /** Returns an instance that is not created yet. When nobody asks for a version, CDC_MYSQL_HOME may hold any. */
+    MySqlInstance choose(@Nullable Version fromBuilder, List<String> options) throws IOException, InterruptedException {
+        Optional<Version> requested = Optional.ofNullable(fromBuilder)
+                .or(() -> property("cdc.mysql.version").map(Version::parse));
+        Version version = requested.orElse(DEFAULT_VERSION);
+        if (dockerIsForced()) {
+            return new ContainerMySql(version, options);
+        }
+        Optional<Path> home = variable("CDC_MYSQL_HOME").map(Path::of);
+        if (home.isPresent()) {
+            Version installed = LocalMySql.installedVersion(home.get());
+            if (requested.isEmpty() || installed.startsWith(version)) {
+                return new LocalMySql(home.get(), options);
+            }
+            LOG.log(Level.INFO, "Not using CDC_MYSQL_HOME: it holds MySQL " + installed + ", not " + version);
+        }
+        // Testcontainers takes seconds to find that there is no engine, and logs errors on the way.
+        if (variable("DOCKER_HOST").isPresent() || dockerSockets.stream().anyMatch(Files::exists)) {
+            return new ContainerMySql(version, options);
+        }
+        CondaPrefix prefix =
+                new CondaPrefix(cache().resolve("mysql-" + version), List.of("mysql-server", "mysql-client"), version);
+        Path installation = prefix.findOrInstall(variable("PATH").orElse("")).orElseThrow(() -> noServer(version));
+        return new LocalMySql(installation, options);
+    }
+
+    private boolean dockerIsForced() {
+        Optional<String> servers = property("cdc.servers");
+        if (servers.isPresent() && !servers.get().equals("docker")) {
+            throw new IllegalArgumentException("cdc.servers is " + servers.get() + ", but its only value is docker.");
+        }
+        return servers.isPresent();
+    }
+
+    private Path cache() {
+        return variable("XDG_CACHE_HOME")
+                .map(Path::of)
+                .orElseGet(() -> Path.of(properties.getProperty("user.home"), ".cache"))
+                .resolve("tailrace")
+                .toAbsolutePath();
+    }
+
+    private RuntimeException noServer(Version version) {
+        String notice = "This test needs MySQL " + version + " and found no way to get it. Set CDC_MYSQL_HOME to an"
+                + " installation of it, start a Docker engine, or put micromamba, mamba or conda on the PATH.";
+        if (Boolean.parseBoolean(environment.get("CI"))) {
+            return new IllegalStateException(notice + " With CI=true it fails and is not skipped.");
+        }
+        LOG.log(Level.WARNING, "Skipped. " + notice);
+        return new TestAbortedException(notice);
+    }
+
+    private Optional<String> variable(String name) {
+        return Optional.ofNullable(environment.get(name)).filter(value -> !value.isBlank());
+    }
+
+    private Optional<String> property(String name) {
+        return Optional.ofNullable(properties.getProperty(name)).filter(value -> !value.isBlank());
+    }
+}

@@ -1,0 +1,209 @@
+package io.tailrace.cdc.testkit;
+
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A throwaway real MySQL on loopback that is ready for capture: its log is named {@code binlog}, starts empty, and
+ * holds rows with full metadata. {@code root} has no password.
+ *
+ * <p>The server comes from the first of: the installation that {@code CDC_MYSQL_HOME} names; a container, when a Docker
+ * engine is there ({@code -Dcdc.servers=docker} forces it); conda-forge, through a {@code micromamba}, {@code mamba} or
+ * {@code conda} on the PATH. With none of them the calling test is aborted, or fails when {@code CI=true}.
+ *
+ * <p>Failures are thrown as {@link IllegalStateException}. A server that is still open when the JVM exits is closed.
+ */
+public final class MySqlServer implements AutoCloseable {
+    private static @Nullable MySqlServer sharedServer;
+
+    private final MySqlInstance instance;
+    private final Version version;
+    private final AtomicInteger databaseCount = new AtomicInteger();
+    private volatile boolean shared;
+    private boolean running = true;
+    private boolean closed;
+
+    private MySqlServer(MySqlInstance instance, Version version) {
+        this.instance = instance;
+        this.version = version;
+    }
+
+    /** The JVM's one server with default settings. Tests keep apart on it through {@link #createDatabase}. */
+    public static synchronized MySqlServer shared() {
+        if (sharedServer == null) {
+            sharedServer = builder().start();
+            sharedServer.shared = true;
+        }
+        return sharedServer;
+    }
+
+    /** For a test that needs other settings, a log of its own, or an outage. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    public String host() {
+        return MySqlSetup.HOST;
+    }
+
+    public int port() {
+        return instance.port();
+    }
+
+    public String uri() {
+        return "mysql://" + host() + ":" + port();
+    }
+
+    /** An account that has only SELECT, REPLICATION SLAVE and REPLICATION CLIENT. */
+    public String captureUser() {
+        return MySqlSetup.CAPTURE_USER;
+    }
+
+    public String capturePassword() {
+        return MySqlSetup.CAPTURE_PASSWORD;
+    }
+
+    /** What the server reports, without a suffix: {@code 8.4.2}. */
+    public String version() {
+        return version.toString();
+    }
+
+    /** Compares by number; {@code other} may be partial, like {@code 9} or {@code 8.4}. */
+    public boolean isAtLeast(String other) {
+        return version.isAtLeast(Version.parse(other));
+    }
+
+    /** A new root session in utf8mb4 that accepts several statements in one string. The caller closes it. */
+    public Connection connect() {
+        try {
+            return MySqlSetup.connectAsRoot(port());
+        } catch (SQLException e) {
+            throw new IllegalStateException("Cannot connect to " + uri() + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** Runs the statements in order in one root session, and stops at the first that fails. */
+    public void execute(String... sql) {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            for (String text : sql) {
+                execute(statement, text);
+            }
+        } catch (SQLException e) {
+            throw new IllegalStateException("The session on " + uri() + " failed: " + e.getMessage(), e);
+        }
+    }
+
+    private static void execute(Statement statement, String sql) {
+        try {
+            statement.execute(sql);
+        } catch (SQLException e) {
+            String start = sql.substring(0, Math.min(sql.length(), 500));
+            throw new IllegalStateException(e.getMessage() + "\nin: " + start, e);
+        }
+    }
+
+    /** Creates an empty database and returns its name: the prefix and a number that this server has not used. */
+    public String createDatabase(String prefix) {
+        String name = prefix + "_" + databaseCount.incrementAndGet();
+        execute("CREATE DATABASE `" + name.replace("`", "``") + "`");
+        return name;
+    }
+
+    /** Runs a UTF-8 script through the {@code mysql} client, so comments are kept and {@code DELIMITER} works. */
+    public void runScript(Path script, String database) {
+        Unchecked.run("Cannot run " + script, () -> instance.runScript(script, database));
+    }
+
+    /** Copies a file of the data directory, such as {@code binlog.000001} or {@code ca.pem}, over the file {@code to}. */
+    public void copyDataFile(String name, Path to) {
+        Unchecked.run("Cannot copy the data file " + name, () -> instance.copyDataFile(name, to));
+    }
+
+    /** Shuts the server down cleanly and keeps its data. Does nothing when it is stopped. */
+    public synchronized void stop() {
+        if (running) {
+            Unchecked.run("Cannot stop MySQL", instance::stop);
+            running = false;
+        }
+    }
+
+    /** Starts the server again on the same data and port. Does nothing when it is running. */
+    public synchronized void start() {
+        if (closed) {
+            throw new IllegalStateException("This server is closed and its data is gone. Use stop() for an outage.");
+        }
+        if (!running) {
+            Unchecked.run("Cannot start MySQL again", instance::restart);
+            running = true;
+        }
+    }
+
+    /** Stops the server and deletes its data. Safe twice. Leaves the {@link #shared} server running for other tests. */
+    @Override
+    public synchronized void close() {
+        if (!shared && !closed) {
+            closed = true;
+            running = false;
+            Unchecked.run("Cannot remove MySQL", instance::destroy);
+        }
+    }
+
+    /** Settings for a server of one's own. */
+    public static final class Builder {
+        private final List<String> options = new ArrayList<>();
+        private @Nullable Version version;
+        private boolean gtids = true;
+
+        private Builder() {}
+
+        /** The default is the system property {@code cdc.mysql.version}, else 8.4.2. */
+        public Builder version(String version) {
+            this.version = Version.parse(version);
+            return this;
+        }
+
+        /** On by default. */
+        public Builder gtids(boolean gtids) {
+            this.gtids = gtids;
+            return this;
+        }
+
+        /** Adds an argument of mysqld, such as {@code --binlog-row-image=MINIMAL}. It overrides the defaults. */
+        public Builder option(String mysqldArg) {
+            options.add(mysqldArg);
+            return this;
+        }
+
+        /** Returns once the server accepts connections. */
+        public MySqlServer start() {
+            return Unchecked.get("Cannot start MySQL", () -> {
+                MySqlInstance instance = MySqlChoice.ofThisJvm().choose(version, MySqlSetup.options(gtids, options));
+                try {
+                    instance.create();
+                    return new MySqlServer(instance, reportedVersion(instance));
+                } catch (Exception e) {
+                    instance.destroy();
+                    throw e;
+                }
+            });
+        }
+
+        private static Version reportedVersion(MySqlInstance instance) throws SQLException {
+            try (Connection connection = MySqlSetup.connectAsRoot(instance.port());
+                    Statement statement = connection.createStatement();
+                    ResultSet row = statement.executeQuery("SELECT SUBSTRING_INDEX(VERSION(), '-', 1)")) {
+                row.next();
+                return Version.parse(row.getString(1));
+            }
+        }
+    }
+}

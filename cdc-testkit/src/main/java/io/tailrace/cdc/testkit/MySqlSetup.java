@@ -1,0 +1,90 @@
+package io.tailrace.cdc.testkit;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The settings and accounts of a test server, wherever it runs. */
+final class MySqlSetup {
+    static final String HOST = "127.0.0.1";
+    static final String CAPTURE_USER = "cdc";
+    static final String CAPTURE_PASSWORD = "cdc-secret";
+    static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    static final String ACCOUNTS_SQL = "CREATE USER " + CAPTURE_USER + " IDENTIFIED BY '" + CAPTURE_PASSWORD + "';\n"
+            + "GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + CAPTURE_USER + ";\n";
+
+    /** Trades safety from power loss, which no test needs, for speed. */
+    static final List<String> QUICK_STORAGE = List.of(
+            "--innodb-flush-log-at-trx-commit=0",
+            "--innodb-flush-method=nosync",
+            "--innodb-doublewrite=OFF",
+            "--innodb-buffer-pool-dump-at-shutdown=OFF",
+            "--loose-innodb-redo-log-capacity=64M");
+
+    private MySqlSetup() {}
+
+    /** The test's own options come last, because mysqld takes the last value of an option. */
+    static List<String> options(boolean gtids, List<String> overrides) {
+        String gtidMode = gtids ? "ON" : "OFF";
+        List<String> options = new ArrayList<>(QUICK_STORAGE);
+        options.addAll(List.of(
+                "--loose-mysqlx=OFF",
+                "--log-bin=binlog",
+                "--loose-binlog-format=ROW",
+                "--binlog-row-metadata=FULL",
+                "--sync-binlog=0",
+                "--max-allowed-packet=256M",
+                "--gtid-mode=" + gtidMode,
+                "--enforce-gtid-consistency=" + gtidMode));
+        options.addAll(overrides);
+        return options;
+    }
+
+    static List<String> clientOptions(int port, String database) {
+        return List.of(
+                "--no-defaults",
+                "--protocol=TCP",
+                "--host=" + HOST,
+                "--port=" + port,
+                "--user=root",
+                "--default-character-set=utf8mb4",
+                "--comments",
+                "--max-allowed-packet=256M",
+                "--database=" + database);
+    }
+
+    static Connection connectAsRoot(int port) throws SQLException {
+        String url = "jdbc:mysql://" + HOST + ":" + port + "/?allowMultiQueries=true&characterEncoding=UTF-8";
+        return DriverManager.getConnection(url, "root", "");
+    }
+
+    static void awaitConnection(int port) throws IOException, InterruptedException {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (true) {
+            try {
+                connectAsRoot(port).close();
+                return;
+            } catch (SQLException e) {
+                boolean notListening =
+                        e.getSQLState() != null && e.getSQLState().startsWith("08");
+                if (!notListening || System.nanoTime() - deadline > 0) {
+                    throw new IOException("MySQL on port " + port + " does not let root in: " + e.getMessage(), e);
+                }
+                Thread.sleep(50);
+            }
+        }
+    }
+
+    static int freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+}

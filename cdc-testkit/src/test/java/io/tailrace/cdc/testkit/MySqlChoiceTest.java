@@ -1,0 +1,102 @@
+package io.tailrace.cdc.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.opentest4j.TestAbortedException;
+
+class MySqlChoiceTest {
+    private final Map<String, String> environment = new HashMap<>();
+    private final Properties properties = new Properties();
+
+    @TempDir
+    Path cache;
+
+    @BeforeEach
+    void startFromABareMachine() {
+        environment.put("XDG_CACHE_HOME", cache.toString());
+    }
+
+    @Test
+    void withNoWayToGetAServerTheTestIsSkippedWithAdvice() {
+        assertThatThrownBy(this::choose)
+                .isInstanceOf(TestAbortedException.class)
+                .hasMessageContainingAll("8.4.2", "CDC_MYSQL_HOME", "Docker", "micromamba");
+    }
+
+    @Test
+    void onCiItFailsInstead() {
+        environment.put("CI", "true");
+        assertThatThrownBy(this::choose)
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining("CI=true");
+    }
+
+    @Test
+    void theHomeServesUnlessAnotherVersionIsRequested() throws Exception {
+        environment.put("CDC_MYSQL_HOME", homeOfSharedServer().toString());
+        assertThat(choose()).isInstanceOf(LocalMySql.class);
+
+        properties.setProperty("cdc.mysql.version", MySqlServer.shared().version());
+        assertThat(choose()).isInstanceOf(LocalMySql.class);
+
+        properties.setProperty("cdc.mysql.version", "8.1.99");
+        assertThatThrownBy(this::choose)
+                .isInstanceOf(TestAbortedException.class)
+                .hasMessageContaining("8.1.99");
+    }
+
+    @Test
+    void aHomeWithoutAServerIsAnError() {
+        environment.put("CDC_MYSQL_HOME", cache.toString());
+        assertThatThrownBy(this::choose).hasMessageContaining("has no bin/mysqld");
+    }
+
+    @Test
+    void aCachedInstallServesOnlyWhenItIsComplete() throws Exception {
+        Path records = Files.createDirectories(cache.resolve("tailrace/mysql-8.4.2/conda-meta"));
+        Files.createFile(records.resolve("mysql-server-8.4.2-build_0.json"));
+        assertThatThrownBy(this::choose).isInstanceOf(TestAbortedException.class);
+
+        Files.createFile(records.resolve("mysql-client-8.4.2-build_0.json"));
+        assertThat(choose()).isInstanceOf(LocalMySql.class);
+
+        Files.createFile(cache.resolve("tailrace/mysql-8.4.2.unfinished"));
+        assertThatThrownBy(this::choose).isInstanceOf(TestAbortedException.class);
+    }
+
+    @Test
+    void misspelledSettingsAreRefused() {
+        properties.setProperty("cdc.servers", "dokcer");
+        assertThatThrownBy(this::choose).hasMessageContaining("its only value is docker");
+        assertThatThrownBy(() -> MySqlServer.builder().version("latest")).hasMessageContaining("not a version");
+    }
+
+    private MySqlInstance choose() throws Exception {
+        MySqlInstance instance = new MySqlChoice(environment, properties, List.of()).choose(null, List.of());
+        instance.destroy();
+        return instance;
+    }
+
+    private static Path homeOfSharedServer() throws SQLException {
+        try (Connection connection = MySqlServer.shared().connect();
+                ResultSet row = connection.createStatement().executeQuery("SELECT @@basedir, @@datadir")) {
+            row.next();
+            assumeTrue(row.getString(2).contains("tailrace-mysql-"), "The shared server runs in a container");
+            return Path.of(row.getString(1));
+        }
+    }
+}
