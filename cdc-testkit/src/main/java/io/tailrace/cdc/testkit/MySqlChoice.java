@@ -84,7 +84,6 @@ final class MySqlChoice {
         if (Boolean.parseBoolean(environment.get("CI"))) {
             return new IllegalStateException(notice + " With CI=true it fails and is not skipped.");
         }
-        LOG.log(Level.WARNING, "Skipped. " + notice);
         return new TestAbortedException(notice);
     }
 
