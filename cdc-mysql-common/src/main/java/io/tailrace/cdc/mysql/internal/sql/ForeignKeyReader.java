@@ -1,0 +1,48 @@
+package io.tailrace.cdc.mysql.internal.sql;
+
+import io.tailrace.cdc.mysql.internal.sql.TokenCursor.Name;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Picks the foreign keys out of a table's definition. Its keywords are reserved, so no bare name resembles them. */
+final class ForeignKeyReader {
+    private final TokenCursor tokens;
+    private final SqlDialect dialect;
+    private final List<Name> parents = new ArrayList<>();
+    private boolean afterForeignKeyWords;
+    private boolean makesKey;
+    private boolean cascades;
+
+    ForeignKeyReader(TokenCursor tokens, SqlDialect dialect) {
+        this.tokens = tokens;
+        this.dialect = dialect;
+    }
+
+    /** Takes the part of a foreign key that the cursor stands at, or else any one token. */
+    void advance() {
+        if (tokens.accept("DROP", "FOREIGN")) {
+            afterForeignKeyWords = false;
+        } else if (tokens.accept("FOREIGN", "KEY")) {
+            afterForeignKeyWords = true;
+        } else if (tokens.accept("REFERENCES")) {
+            makesKey = afterForeignKeyWords || dialect.hasInlineForeignKeys();
+            afterForeignKeyWords = false;
+            Name parent = tokens.name();
+            if (parent != null) {
+                parents.add(parent);
+            }
+        } else if (tokens.accept("ON", "DELETE") || tokens.accept("ON", "UPDATE")) {
+            cascades |= makesKey && (tokens.at("CASCADE") || tokens.at("SET", "NULL") || tokens.at("SET", "DEFAULT"));
+        } else {
+            tokens.take();
+        }
+    }
+
+    /** An unqualified parent is in the schema where the child ends up, not in the default one. */
+    void report(SchemaChange.Builder change, String childSchema) {
+        parents.forEach(parent -> change.references(parent.in(childSchema)));
+        if (cascades) {
+            change.declaresCascade();
+        }
+    }
+}

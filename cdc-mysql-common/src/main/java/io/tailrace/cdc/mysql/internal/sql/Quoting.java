@@ -1,0 +1,11 @@
+package io.tailrace.cdc.mysql.internal.sql;
+
+/** Writes names into MySQL statements. */
+public final class Quoting {
+    private Quoting() {}
+
+    /** Quotes one name with backticks, which mean the same in every {@code sql_mode}. */
+    public static String identifier(String name) {
+        return '`' + name.replace("`", "``") + '`';
+    }
+}

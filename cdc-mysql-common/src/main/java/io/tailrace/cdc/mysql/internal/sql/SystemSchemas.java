@@ -1,0 +1,15 @@
+package io.tailrace.cdc.mysql.internal.sql;
+
+import java.util.Set;
+
+/** The schemas that belong to the server and are never captured. */
+public final class SystemSchemas {
+    private static final Set<String> EXACT_NAMES = Set.of("mysql", "sys", "performance_schema");
+
+    private SystemSchemas() {}
+
+    /** Case matters, since {@code SYS} can be a user's schema. Only {@code information_schema} has any spelling. */
+    public static boolean contains(String schema) {
+        return EXACT_NAMES.contains(schema) || Ascii.upperCase(schema).equals("INFORMATION_SCHEMA");
+    }
+}
