@@ -1,0 +1,29 @@
+package io.tailrace.cdc.mysql.internal.connection;
+
+import java.time.Duration;
+import java.util.List;
+import io.tailrace.cdc.Option;
+import io.tailrace.cdc.Secret;
+import io.tailrace.cdc.mysql.TlsMode;
+/** The keys that say how to reach MySQL, spelled the same for every adapter. */
+public final class ConnectionOptions {
+    public static final Option<String> USER = Option.text("user", "The account to log in as.");
+    public static final Option<Secret> PASSWORD = Option.secret("password", "The account's password.");
+    public static final Option<TlsMode> TLS =
+            Option.choice("tls", "How connections are protected: preferred, or verify_ca with tls_ca.", TlsMode.class);
+    public static final Option<String> TLS_CA =
+            Option.text("tls_ca", "A PEM file of the authorities to trust; without it, the JVM's own.");
+    public static final Option<Boolean> ALLOW_PUBLIC_KEY_RETRIEVAL = Option.flag(
+                    "allow_public_key_retrieval", "Without TLS, trust the key that the server sends for the login.")
+            .orElse(false);
+    public static final Option<Duration> CONNECT_TIMEOUT =
+            Option.duration("connect_timeout", "How long to wait for a connection.").orElse(Duration.ofSeconds(10));
+    public static final Option<Duration> READ_TIMEOUT = Option.duration(
+                    "read_timeout", "How long the server may be silent before the connection counts as lost.")
+            .orElse(Duration.ofSeconds(30));
+
+    public static final List<Option<?>> ALL =
+            List.of(USER, PASSWORD, TLS, TLS_CA, ALLOW_PUBLIC_KEY_RETRIEVAL, CONNECT_TIMEOUT, READ_TIMEOUT);
+
+    private ConnectionOptions() {}
+}

@@ -1,0 +1,33 @@
+package io.tailrace.cdc.mysql.internal.connection;
+
+import io.tailrace.cdc.ConfigException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+/** A server's host and port. */
+public record ServerAddress(String host, int port) {
+    private static final int DEFAULT_PORT = 3306;
+
+    // java.net.URI refuses underscores, which container names often have.
+    private static final Pattern URI_SHAPE =
+            Pattern.compile("(?i)(?:jdbc:)?mysql://([\\w.-]+|\\[[0-9a-f:.]+])(?::(\\d{1,5}))?/?");
+
+    /** Parses {@code mysql://host:port}. The error never repeats the text, which may hold a password. */
+    public static ServerAddress parse(String uri) {
+        Matcher matcher = URI_SHAPE.matcher(uri.strip());
+        if (!matcher.matches()) {
+            throw new ConfigException("uri", uri.contains("@")
+                    ? "must not hold a login. Write mysql://host:port, and give the user and password on their own."
+                    : "must be mysql://host:port, with no database or parameters after it.");
+        }
+        int port = matcher.group(2) == null ? DEFAULT_PORT : Integer.parseInt(matcher.group(2));
+        if (port < 1 || port > 65_535) {
+            throw new ConfigException("uri", "must have a port from 1 to 65535.");
+        }
+        return new ServerAddress(matcher.group(1), port);
+    }
+
+    @Override
+    public String toString() {
+        return host + ":" + port;
+    }
+}
