@@ -25,8 +25,10 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.reporting.outputEncoding>UTF-8</project.reporting.outputEncoding>
     <jackson.version>2.23.0</jackson.version>
+    <!-- Set it to false to see all warnings at once: the compiler stops at the first file that has one. -->
+    <lint.failOnWarning>true</lint.failOnWarning>
     <junit.version>5.14.5</junit.version>
-    <!-- JUnit tags that only the matrix profile runs. -->
+    <!-- JUnit tags that only the soak profile runs. -->
     <test.excludedTags>soak</test.excludedTags>
   </properties>
 
@@ -96,6 +98,9 @@
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <!-- No result may depend on these, so every test runs with awkward ones. -->
             <argLine>-Xmx1g -Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR -Dfile.encoding=US-ASCII</argLine>
+            <environmentVariables>
+              <LC_ALL>C</LC_ALL>
+            </environmentVariables>
             <systemPropertyVariables>
               <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
@@ -164,6 +169,13 @@
       </dependencies>
     </profile>
 
+    <profile>
+      <id>soak</id>
+      <properties>
+        <test.excludedTags/>
+      </properties>
+    </profile>
+
     <!-- Formatter and linter on all code; Error Prone and NullAway on the source. -P'!lint' leaves them out. -->
     <profile>
       <id>lint</id>
@@ -181,7 +193,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <showWarnings>true</showWarnings>
-                  <failOnWarning>true</failOnWarning>
+                  <failOnWarning>${lint.failOnWarning}</failOnWarning>
                   <compilerArgs>
                     <arg>-Xlint:all,-processing,-serial,-try</arg>
                     <arg>-XDcompilePolicy=simple</arg>

@@ -1,0 +1,196 @@
+package io.tailrace.cdc.processor.mysql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.ConfigException;
+import io.tailrace.cdc.IProcessor;
+import io.tailrace.cdc.Secret;
+import io.tailrace.cdc.TableFilter;
+import io.tailrace.cdc.mysql.TlsMode;
+import io.tailrace.cdc.mysql.internal.connection.ConnectionOptions;
+import io.tailrace.cdc.mysql.internal.connection.ConnectionSettings;
+import io.tailrace.cdc.mysql.internal.connection.ServerAddress;
+import io.tailrace.cdc.processor.mysql.internal.BinlogProcessor;
+import io.tailrace.cdc.processor.mysql.internal.FileUris;
+import io.tailrace.cdc.processor.mysql.internal.MySqlOptions;
+import io.tailrace.cdc.processor.mysql.internal.SkippedTransactions;
+import io.tailrace.cdc.processor.mysql.internal.source.BinlogSource;
+import io.tailrace.cdc.processor.mysql.internal.source.Capture;
+import io.tailrace.cdc.processor.mysql.internal.source.FileSource;
+import io.tailrace.cdc.processor.mysql.internal.source.ServerSource;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds a processor for the binlog of MySQL 8.0 or later. The server needs {@code binlog_format=ROW} and
+ * {@code binlog_row_metadata=FULL}, and the user SELECT, REPLICATION SLAVE and REPLICATION CLIENT. It never writes to
+ * the source.
+ */
+public final class MySqlProcessor {
+    private MySqlProcessor() {}
+
+    /**
+     * Starts on {@code mysql://host:port} or {@code file:<path>}.
+     *
+     * @throws ConfigException if the URI is neither
+     */
+    public static Builder builder(String uri) {
+        return FileUris.path(uri)
+                .map(path -> builder(Path.of(path)))
+                .orElseGet(() -> new Builder(ServerAddress.parse(uri), null));
+    }
+
+    /** Starts on a binlog file or a folder of them. The pipeline ends with the last one; login and TLS are not used. */
+    public static Builder builder(Path files) {
+        return new Builder(null, requireNonNull(files, "files"));
+    }
+
+    /** Has a method for each key of the pipeline file's {@code source}. */
+    public static final class Builder {
+        private static final Duration USUAL_HEARTBEAT = Duration.ofSeconds(5);
+
+        private final @Nullable ServerAddress address;
+        private final @Nullable Path files;
+        private List<String> tables = List.of();
+        private List<String> excludedTables = List.of();
+        private List<String> skipped = List.of();
+        private Start start;
+        private @Nullable String user;
+        private Secret password = Secret.of("");
+        private @Nullable TlsMode tls;
+        private @Nullable Path tlsCa;
+        private boolean allowPublicKeyRetrieval;
+        private @Nullable Long serverId;
+        private @Nullable Duration heartbeat;
+        private Duration connectTimeout =
+                ConnectionOptions.CONNECT_TIMEOUT.defaultValue().orElseThrow();
+        private Duration readTimeout =
+                ConnectionOptions.READ_TIMEOUT.defaultValue().orElseThrow();
+
+        private Builder(@Nullable ServerAddress address, @Nullable Path files) {
+            this.address = address;
+            this.files = files;
+            start = files != null ? Start.earliest() : Start.latest();
+        }
+
+        public Builder user(String user) {
+            this.user = user;
+            return this;
+        }
+
+        public Builder password(String password) {
+            this.password = Secret.of(password);
+            return this;
+        }
+
+        /** Captures the tables that match these {@link TableFilter} globs. By default, all outside system schemas. */
+        public Builder tables(String... globs) {
+            tables = List.of(globs);
+            return this;
+        }
+
+        public Builder excludeTables(String... globs) {
+            excludedTables = List.of(globs);
+            return this;
+        }
+
+        /** By default, {@link Start#latest()} for a server and {@link Start#earliest()} for files. */
+        public Builder start(Start start) {
+            this.start = requireNonNull(start, "start");
+            return this;
+        }
+
+        /** Protects every connection. By default PREFERRED, or VERIFY_CA when {@link #tlsCa} is set. */
+        public Builder tls(TlsMode mode) {
+            tls = mode;
+            return this;
+        }
+
+        /** Trusts the authorities in this PEM file instead of the JVM's. */
+        public Builder tlsCa(Path pem) {
+            tlsCa = pem;
+            return this;
+        }
+
+        /** Without TLS, lets the login use the key that the server sends, which someone in between could replace. */
+        public Builder allowPublicKeyRetrieval(boolean allow) {
+            allowPublicKeyRetrieval = allow;
+            return this;
+        }
+
+        /** Reads under this replica id. By default each connection picks a random one. */
+        public Builder serverId(long id) {
+            serverId = id;
+            return this;
+        }
+
+        /** Sets how often a quiet server shows that it is there. By default 5 s, or a third of a shorter read timeout. */
+        public Builder heartbeatInterval(Duration interval) {
+            heartbeat = interval;
+            return this;
+        }
+
+        public Builder connectTimeout(Duration timeout) {
+            connectTimeout = timeout;
+            return this;
+        }
+
+        /** Sets how long the server may be silent before the pipeline connects again. */
+        public Builder readTimeout(Duration timeout) {
+            readTimeout = timeout;
+            return this;
+        }
+
+        /** Passes over transactions, named by GTID set or {@code file:position}. Each is logged and counted. */
+        public Builder skipTransactions(String... names) {
+            skipped = List.of(names);
+            return this;
+        }
+
+        /**
+         * Returns the processor, without connecting.
+         *
+         * @throws ConfigException if a setting is missing or wrong
+         */
+        public IProcessor<?> build() {
+            Capture capture = checked("tables", () -> new Capture(tables, excludedTables));
+            BinlogSource source = address == null ? new FileSource(requireNonNull(files)) : server(address, capture);
+            return new BinlogProcessor(
+                    source,
+                    start.locator(),
+                    capture,
+                    checked("skip_transactions", () -> new SkippedTransactions(skipped)));
+        }
+
+        private ServerSource server(ServerAddress at, Capture capture) {
+            if (user == null) {
+                throw new ConfigException("user", "is missing. A server needs a login.");
+            }
+            if (serverId != null && (serverId < 1 || serverId > MySqlOptions.MAX_SERVER_ID)) {
+                throw new ConfigException("server_id", "must be from 1 to " + MySqlOptions.MAX_SERVER_ID + ".");
+            }
+            TlsMode mode = Objects.requireNonNullElse(tls, tlsCa == null ? TlsMode.PREFERRED : TlsMode.VERIFY_CA);
+            ConnectionSettings settings = new ConnectionSettings(
+                    at, user, password, mode, tlsCa, allowPublicKeyRetrieval, connectTimeout, readTimeout);
+            Duration interval = Objects.requireNonNullElse(
+                    heartbeat, Collections.min(List.of(USUAL_HEARTBEAT, readTimeout.dividedBy(3))));
+            if (interval.toMillis() < 1 || interval.compareTo(readTimeout) >= 0) {
+                throw new ConfigException("heartbeat_interval", "must be above zero and shorter than read_timeout.");
+            }
+            return new ServerSource(settings, serverId, interval, capture);
+        }
+
+        private static <T> T checked(String key, Supplier<T> value) {
+            try {
+                return value.get();
+            } catch (IllegalArgumentException e) {
+                throw new ConfigException(key, String.valueOf(e.getMessage()));
+            }
+        }
+    }
+}

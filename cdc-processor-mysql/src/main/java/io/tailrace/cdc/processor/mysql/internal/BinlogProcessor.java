@@ -1,0 +1,144 @@
+package io.tailrace.cdc.processor.mysql.internal;
+
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.ChangeReader;
+import io.tailrace.cdc.IProcessor;
+import io.tailrace.cdc.Problem;
+import io.tailrace.cdc.ReadRequest;
+import io.tailrace.cdc.RetryableException;
+import io.tailrace.cdc.processor.mysql.internal.source.Binlog;
+import io.tailrace.cdc.processor.mysql.internal.source.BinlogSource;
+import io.tailrace.cdc.processor.mysql.internal.source.Capture;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Transaction;
+import io.tailrace.cdc.processor.mysql.internal.transaction.TransactionReader;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** The MySQL processor: it checks its source, finds where to read, and opens a reader there. */
+public final class BinlogProcessor implements IProcessor<BinlogPosition> {
+    public static final String TYPE = "mysql";
+
+    private static final System.Logger LOG = System.getLogger(BinlogProcessor.class.getName());
+
+    private final BinlogSource source;
+    private final Function<Binlog, Mark> start;
+    private final Capture capture;
+    private final SkippedTransactions skipped;
+    private final Set<String> warningsGiven = ConcurrentHashMap.newKeySet();
+    private volatile boolean openedBefore;
+
+    public BinlogProcessor(
+            BinlogSource source, Function<Binlog, Mark> start, Capture capture, SkippedTransactions skipped) {
+        this.source = source;
+        this.start = start;
+        this.capture = capture;
+        this.skipped = skipped;
+    }
+
+    @Override
+    public String type() {
+        return TYPE;
+    }
+
+    @Override
+    public BinlogPosition startPosition() {
+        BinlogPosition position = connecting(() -> locateStart(inspectWorkingSource()));
+        LOG.log(Level.INFO, () -> "No checkpoint yet: starting after " + position.delivered() + ".");
+        return position;
+    }
+
+    private BinlogPosition locateStart(Binlog log) {
+        BinlogPosition position = BinlogPosition.startingAt(log, start.apply(log));
+        if (!position.delivered().hasFile()) {
+            new ResumePlanner(log).plan(Map.of("'start'", position));
+        }
+        return position;
+    }
+
+    @Override
+    public BinlogPosition parsePosition(Map<String, String> fields) {
+        return BinlogPosition.parse(fields);
+    }
+
+    @Override
+    public ChangeReader<BinlogPosition> open(ReadRequest<BinlogPosition> request) {
+        Map<String, BinlogPosition> positions = new LinkedHashMap<>();
+        request.positions()
+                .forEach((target, position) -> positions.put("The checkpoint of '" + target + "'", position));
+        BinlogReader reader = connecting(() -> {
+            Binlog log = inspectWorkingSource();
+            return new BinlogReader(log, new ResumePlanner(log).plan(positions), request, capture, skipped);
+        });
+        openedBefore = true;
+        return reader;
+    }
+
+    /** A server that has never answered is more likely a mistake than an outage, so it is not waited for. */
+    private <T> T connecting(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (RetryableException e) {
+            throw openedBefore ? e : new CdcException(String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    private Binlog inspectWorkingSource() {
+        List<Problem> problems = source.check(true);
+        String errors =
+                problems.stream().filter(Problem::isError).map(Problem::message).collect(Collectors.joining(" "));
+        if (!errors.isEmpty()) {
+            throw new CdcException(errors);
+        }
+        problems.stream()
+                .map(Problem::message)
+                .filter(warningsGiven::add)
+                .forEach(text -> LOG.log(Level.WARNING, () -> text));
+        return source.inspect();
+    }
+
+    @Override
+    public List<Problem> check(List<BinlogPosition> positions) {
+        List<Problem> problems = new ArrayList<>(source.check(false));
+        try {
+            Binlog log = source.inspect();
+            if (positions.isEmpty()) {
+                locateStart(log);
+            }
+            positions.forEach(position -> new ResumePlanner(log).plan(Map.of("A checkpoint", position)));
+            if (log.serverUuid() == null) {
+                // Reading to the end verifies every event's checksum.
+                try (TransactionReader reader =
+                        log.boundaries(log.files().get(0).name())) {
+                    checkTransactions(reader, positions);
+                }
+            }
+        } catch (CdcException e) {
+            if (problems.stream().noneMatch(problem -> problem.message().equals(e.getMessage()))) {
+                problems.add(Problem.error(String.valueOf(e.getMessage())));
+            }
+        }
+        return problems;
+    }
+
+    private void checkTransactions(TransactionReader reader, List<BinlogPosition> positions) {
+        while (reader.nextBoundary()) {
+            Transaction transaction = reader.finished();
+            String problem = transaction == null ? null : transaction.problem();
+            if (transaction != null
+                    && problem != null
+                    && !skipped.contains(transaction)
+                    && (positions.isEmpty() || positions.stream().anyMatch(at -> !at.covers(transaction.name())))) {
+                throw transaction.refusal(problem);
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package io.tailrace.cdc.processor.mysql.internal;
+
+import io.tailrace.cdc.ChangeReader;
+import io.tailrace.cdc.ChangeSink;
+import io.tailrace.cdc.ReadRequest;
+import io.tailrace.cdc.processor.mysql.internal.binlog.DumpRequest;
+import io.tailrace.cdc.processor.mysql.internal.binlog.LogFile;
+import io.tailrace.cdc.processor.mysql.internal.source.Binlog;
+import io.tailrace.cdc.processor.mysql.internal.source.Capture;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Transaction;
+import io.tailrace.cdc.processor.mysql.internal.transaction.TransactionReader;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** Passes the log's committed transactions to the pipeline, each with the position after it. */
+final class BinlogReader implements ChangeReader<BinlogPosition> {
+    private static final System.Logger LOG = System.getLogger(BinlogReader.class.getName());
+
+    private final Binlog log;
+    private final TransactionReader reader;
+    private final PreparedTransactions prepared;
+    private final ChangeEmitter emitter;
+    private final SkippedTransactions skipped;
+    private final LongAdder skipCounter;
+    private final @Nullable Mark stopAt;
+    private boolean byGtid;
+
+    /** The last boundary that a server can be asked to start from. */
+    private Mark lastReachable;
+
+    BinlogReader(
+            Binlog log, Mark start, ReadRequest<BinlogPosition> request, Capture capture, SkippedTransactions skipped) {
+        this.log = log;
+        this.skipped = skipped;
+        prepared = new PreparedTransactions(log, request.spillDirectory());
+        emitter = new ChangeEmitter(request.service(), capture, log.foldsNames());
+        skipCounter = request.metrics().counter("skipped_transactions");
+        // Files end by themselves.
+        stopAt = request.untilCaughtUp() && log.serverUuid() != null ? log.end() : null;
+        byGtid = request.positions().values().stream().allMatch(BinlogPosition::byGtid);
+        lastReachable = start;
+        reader = new TransactionReader(log.stream(start), start, request.spillDirectory());
+    }
+
+    @Override
+    public boolean poll(ChangeSink<BinlogPosition> sink) {
+        do {
+            if (reader.step()) {
+                Transaction transaction = reader.finished();
+                if (transaction != null) {
+                    pass(transaction, sink);
+                }
+                sink.commit(position());
+                if (isCaughtUp()) {
+                    return false;
+                }
+            }
+        } while (reader.stream().hasBuffered());
+        return !reader.stream().hasEnded() && !isCaughtUp();
+    }
+
+    private boolean isCaughtUp() {
+        return stopAt != null && !reader.mark().isBefore(stopAt);
+    }
+
+    private void pass(Transaction transaction, ChangeSink<BinlogPosition> sink) {
+        byGtid = transaction.gtid() != null;
+        switch (transaction.kind()) {
+            case COMMITTED -> {
+                if (sink.begin(transaction.name()) && !skips(transaction)) {
+                    emitter.emit(transaction, transaction, sink);
+                }
+            }
+            case XA_PREPARE -> {
+                reader.releaseEvents();
+                prepared.add(transaction);
+            }
+            case XA_COMMIT -> commitPrepared(transaction, sink);
+            case XA_ROLLBACK -> PreparedTransactions.discard(prepared.remove(transaction.xid()));
+        }
+    }
+
+    private void commitPrepared(Transaction commit, ChangeSink<BinlogPosition> sink) {
+        Transaction logged = prepared.remove(commit.xid());
+        try {
+            if (sink.begin(commit.name()) && !skips(commit)) {
+                logged = logged != null ? logged : prepared.search(commit);
+                if (!skips(logged)) {
+                    emitter.emit(logged, commit, sink);
+                }
+            }
+        } finally {
+            PreparedTransactions.discard(logged);
+        }
+    }
+
+    private boolean skips(Transaction transaction) {
+        if (!skipped.contains(transaction)) {
+            return false;
+        }
+        LOG.log(Level.WARNING, () -> "Skipped transaction " + transaction.name() + ", as 'skip_transactions' says.");
+        skipCounter.increment();
+        return true;
+    }
+
+    private BinlogPosition position() {
+        Mark delivered = reader.mark();
+        if (delivered.offset() <= DumpRequest.MAX_OFFSET) {
+            lastReachable = delivered;
+        }
+        Mark restart = prepared.oldest();
+        if (restart == null) {
+            restart = lastReachable;
+        } else if (restart.offset() > DumpRequest.MAX_OFFSET) {
+            restart = new Mark(restart.file(), LogFile.FIRST_EVENT, restart.gtids());
+        }
+        BinlogPosition.Origin origin =
+                BinlogPosition.Origin.of(log, reader.stream().header());
+        return new BinlogPosition(origin, delivered, restart, reader.isAtFileEnd(), byGtid);
+    }
+
+    @Override
+    public void close() {
+        try (prepared) {
+            reader.close();
+        }
+    }
+}

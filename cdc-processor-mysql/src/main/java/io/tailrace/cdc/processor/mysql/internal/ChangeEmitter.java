@@ -1,0 +1,116 @@
+package io.tailrace.cdc.processor.mysql.internal;
+
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.ChangeSink;
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.EventType;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.TableRename;
+import io.tailrace.cdc.mysql.internal.sql.LoggedStatement;
+import io.tailrace.cdc.processor.mysql.internal.binlog.Event;
+import io.tailrace.cdc.processor.mysql.internal.binlog.MalformedEventException;
+import io.tailrace.cdc.processor.mysql.internal.binlog.QueryEvent;
+import io.tailrace.cdc.processor.mysql.internal.rows.RowsDecoder;
+import io.tailrace.cdc.processor.mysql.internal.rows.UndecodableRowsException;
+import io.tailrace.cdc.processor.mysql.internal.source.Capture;
+import io.tailrace.cdc.processor.mysql.internal.source.Cascades;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Transaction;
+import java.lang.System.Logger.Level;
+import java.nio.ByteBuffer;
+import java.time.DateTimeException;
+import java.util.Arrays;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes a committed transaction's events into records and schema changes. */
+final class ChangeEmitter {
+    private static final System.Logger LOG = System.getLogger(ChangeEmitter.class.getName());
+
+    private final String service;
+    private final Capture capture;
+    private final boolean foldsNames;
+    private final RowsDecoder rows;
+    private long sequence;
+
+    ChangeEmitter(String service, Capture capture, boolean foldsNames) {
+        this.service = service;
+        this.capture = capture;
+        this.foldsNames = foldsNames;
+        rows = new RowsDecoder(capture::includes);
+    }
+
+    /**
+     * Emits the changes.
+     *
+     * @param logged the group that holds them
+     * @param commit the group that commits them: the same one, except for XA in two phases
+     */
+    void emit(Transaction logged, Transaction commit, ChangeSink<?> sink) {
+        String problem = logged.problem();
+        if (problem != null) {
+            throw commit.refusal(problem);
+        }
+        String file = logged.before().file();
+        String globalId = commit.gtid() == null ? null : commit.name();
+        ChangeRecord.Builder template = ChangeRecord.builder(EventType.INSERT)
+                .globalId(globalId)
+                .transactionId(logged.id())
+                .service(service)
+                .source(file);
+        sequence = 0;
+        logged.events().forEach(event -> {
+            try {
+                switch (event.type()) {
+                    case Event.TABLE_MAP -> rows.map(event);
+                    case Event.QUERY -> emitDdl(event, logged, globalId, sink);
+                    default -> sequence = rows.decode(event, template, sequence, sink::record);
+                }
+            } catch (UndecodableRowsException e) {
+                throw commit.refusal(String.valueOf(e.getMessage()));
+            } catch (MalformedEventException | IndexOutOfBoundsException | DateTimeException e) {
+                throw MalformedEventException.at(file, event.endPosition(), e);
+            }
+        });
+    }
+
+    private void emitDdl(Event event, Transaction transaction, @Nullable String globalId, ChangeSink<?> sink) {
+        QueryEvent query = QueryEvent.parse(event);
+        LoggedStatement statement = query.analyze(transaction.serverVersion());
+        String schema = statement.schema();
+        DdlEvent ddl = DdlEvent.builder(statement.kind())
+                .service(service)
+                .schemaName(schema == null ? null : stored(schema))
+                .changedTables(
+                        statement.changedTables().stream().map(this::stored).toList())
+                .referencedTables(
+                        statement.referencedTables().stream().map(this::stored).toList())
+                .renames(statement.renames().stream()
+                        .map(rename -> new TableRename(stored(rename.from()), stored(rename.to())))
+                        .toList())
+                .statement(statement.statement())
+                .globalId(globalId)
+                .eventTimestamp(event.timestamp())
+                .source(transaction.before().file())
+                .position(event.endPosition())
+                .settings(query.settings())
+                .raw(ByteBuffer.wrap(Arrays.copyOfRange(event.data(), event.from(), event.to()))
+                        .asReadOnlyBuffer())
+                .build();
+        if (capture.includes(ddl)) {
+            if (statement.declaresCascade() && !Cascades.areLoggedBy(transaction.serverVersion())) {
+                LOG.log(
+                        Level.WARNING,
+                        () -> Cascades.warning(ddl.changedTables().toString()));
+            }
+            sink.ddl(ddl);
+        }
+    }
+
+    private TableName stored(TableName written) {
+        return new TableName(stored(written.schema()), stored(written.table()));
+    }
+
+    private String stored(String written) {
+        return foldsNames ? written.toLowerCase(Locale.ROOT) : written;
+    }
+}

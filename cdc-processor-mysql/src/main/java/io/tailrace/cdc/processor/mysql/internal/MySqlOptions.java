@@ -1,0 +1,46 @@
+package io.tailrace.cdc.processor.mysql.internal;
+
+import io.tailrace.cdc.Option;
+import io.tailrace.cdc.TableFilter;
+import io.tailrace.cdc.mysql.internal.connection.ConnectionOptions;
+import io.tailrace.cdc.processor.mysql.Start;
+import java.time.Duration;
+import java.util.List;
+
+/** The keys of a {@code mysql} source, beside {@link ConnectionOptions}. */
+public final class MySqlOptions {
+    public static final long MAX_SERVER_ID = 0xFFFF_FFFFL;
+
+    static final Option<String> URI = Option.text(
+                    "uri", "mysql://host:port, or file:<path> for a binlog file or a folder of them.")
+            .required();
+    static final Option<List<String>> TABLES = globs("tables", "Globs of the tables to capture; by default all.")
+            .map(globs -> {
+                if (globs.isEmpty()) {
+                    throw new IllegalArgumentException("is empty. Name some, or leave the key out to capture all.");
+                }
+                return globs;
+            });
+    static final Option<List<String>> EXCLUDE_TABLES = globs("exclude_tables", "Globs of tables to leave out.");
+    static final Option<Start> START = Option.of(
+            "start", "Where a target without a checkpoint begins: latest, or for files earliest.", StartParser::parse);
+    static final Option<Long> SERVER_ID =
+            Option.number("server_id", "The replica id to read under; by default a random one.", 1, MAX_SERVER_ID);
+    static final Option<Duration> HEARTBEAT_INTERVAL = Option.duration(
+            "heartbeat_interval", "How often a quiet server shows that it is there: 5s, or a third of read_timeout.");
+    static final Option<List<String>> SKIP_TRANSACTIONS = Option.texts(
+                    "skip_transactions", "GTIDs, or file:position, of transactions to pass over.")
+            .map(names -> {
+                SkippedTransactions unused = new SkippedTransactions(names);
+                return names;
+            });
+
+    private MySqlOptions() {}
+
+    private static Option<List<String>> globs(String name, String description) {
+        return Option.texts(name, description).map(globs -> {
+            TableFilter unused = TableFilter.of(globs, List.of());
+            return globs;
+        });
+    }
+}

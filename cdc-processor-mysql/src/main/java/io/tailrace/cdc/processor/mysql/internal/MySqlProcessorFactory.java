@@ -1,0 +1,60 @@
+package io.tailrace.cdc.processor.mysql.internal;
+
+import io.tailrace.cdc.IProcessor;
+import io.tailrace.cdc.Option;
+import io.tailrace.cdc.ProcessorFactory;
+import io.tailrace.cdc.Secret;
+import io.tailrace.cdc.Settings;
+import io.tailrace.cdc.mysql.internal.connection.ConnectionOptions;
+import io.tailrace.cdc.processor.mysql.MySqlProcessor;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Makes the processor for {@code type: mysql}. */
+public final class MySqlProcessorFactory implements ProcessorFactory {
+    /** For {@link java.util.ServiceLoader}. */
+    public MySqlProcessorFactory() {}
+
+    @Override
+    public String type() {
+        return BinlogProcessor.TYPE;
+    }
+
+    @Override
+    public List<Option<?>> options() {
+        List<Option<?>> options = new ArrayList<>(List.of(
+                MySqlOptions.URI,
+                MySqlOptions.TABLES,
+                MySqlOptions.EXCLUDE_TABLES,
+                MySqlOptions.START,
+                MySqlOptions.SERVER_ID,
+                MySqlOptions.HEARTBEAT_INTERVAL,
+                MySqlOptions.SKIP_TRANSACTIONS));
+        options.addAll(ConnectionOptions.ALL);
+        return options;
+    }
+
+    @Override
+    public IProcessor<?> create(Settings settings) {
+        String uri = settings.get(MySqlOptions.URI);
+        MySqlProcessor.Builder builder = FileUris.path(uri)
+                .map(path -> MySqlProcessor.builder(settings.resolve(path)))
+                .orElseGet(() -> MySqlProcessor.builder(uri));
+        settings.find(MySqlOptions.TABLES).ifPresent(globs -> builder.tables(globs.toArray(String[]::new)));
+        settings.find(MySqlOptions.EXCLUDE_TABLES)
+                .ifPresent(globs -> builder.excludeTables(globs.toArray(String[]::new)));
+        settings.find(MySqlOptions.START).ifPresent(builder::start);
+        settings.find(MySqlOptions.SERVER_ID).ifPresent(builder::serverId);
+        settings.find(MySqlOptions.HEARTBEAT_INTERVAL).ifPresent(builder::heartbeatInterval);
+        settings.find(MySqlOptions.SKIP_TRANSACTIONS)
+                .ifPresent(names -> builder.skipTransactions(names.toArray(String[]::new)));
+        settings.find(ConnectionOptions.USER).ifPresent(builder::user);
+        settings.find(ConnectionOptions.PASSWORD).map(Secret::reveal).ifPresent(builder::password);
+        settings.find(ConnectionOptions.TLS).ifPresent(builder::tls);
+        settings.find(ConnectionOptions.TLS_CA).map(settings::resolve).ifPresent(builder::tlsCa);
+        return builder.allowPublicKeyRetrieval(settings.get(ConnectionOptions.ALLOW_PUBLIC_KEY_RETRIEVAL))
+                .connectTimeout(settings.get(ConnectionOptions.CONNECT_TIMEOUT))
+                .readTimeout(settings.get(ConnectionOptions.READ_TIMEOUT))
+                .build();
+    }
+}

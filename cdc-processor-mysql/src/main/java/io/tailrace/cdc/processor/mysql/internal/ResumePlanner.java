@@ -1,0 +1,149 @@
+package io.tailrace.cdc.processor.mysql.internal;
+
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.processor.mysql.internal.binlog.Advice;
+import io.tailrace.cdc.processor.mysql.internal.binlog.FileHeader;
+import io.tailrace.cdc.processor.mysql.internal.binlog.GtidSet;
+import io.tailrace.cdc.processor.mysql.internal.binlog.LogFile;
+import io.tailrace.cdc.processor.mysql.internal.source.Binlog;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Finds where to read so that every position is served, and refuses one that this log cannot continue. File and offset
+ * come first, since they also hold across a change of GTID mode. GTIDs serve when the file is gone or is another server's.
+ */
+final class ResumePlanner {
+    private static final String START_OVER = " To read this source anyway, reload the targets and delete their"
+            + " checkpoints, or give the pipeline a new service name and output.";
+
+    private final Binlog log;
+    private final Map<String, FileHeader> headers = new HashMap<>();
+
+    ResumePlanner(Binlog log) {
+        this.log = log;
+    }
+
+    /** The keys say what each position is, to start an error's sentence. */
+    Mark plan(Map<String, BinlogPosition> positions) {
+        List<Mark> places = new ArrayList<>();
+        positions.forEach((what, position) -> byFile(what, position).ifPresent(places::add));
+        if (places.size() == positions.size()) {
+            Mark first = places.stream().reduce((a, b) -> b.isBefore(a) ? b : a).orElseThrow();
+            return first.withGtids(common(places.stream().map(Mark::gtids)));
+        }
+        return Mark.ofGtids(
+                common(positions.entrySet().stream().map(entry -> byGtid(entry.getKey(), entry.getValue()))));
+    }
+
+    private static GtidSet common(Stream<GtidSet> sets) {
+        return sets.reduce(GtidSet::intersection).orElseThrow();
+    }
+
+    private Optional<Mark> byFile(String what, BinlogPosition position) {
+        Mark delivered = position.delivered();
+        BinlogPosition.Origin origin = position.origin();
+        if (!delivered.hasFile() || !origin.couldBeServer(log.serverUuid())) {
+            return Optional.empty();
+        }
+        Optional<LogFile> own = log.file(delivered.file());
+        Optional<LogFile> next = log.files().stream()
+                .filter(file -> position.fileEnded() && LogFile.follows(file.name(), delivered.file()))
+                .findFirst();
+        if (own.isPresent()) {
+            FileHeader header = header(own.get());
+            if (header.serverId() != origin.serverId() || header.created() != origin.fileCreated()) {
+                if (isKnownServer(origin)) {
+                    throw wasReset(what, delivered);
+                }
+                return Optional.empty();
+            }
+            if (delivered.offset() > own.get().size()) {
+                throw new CdcException(what + " is at " + delivered + ", ahead of its source: in " + log + " that file"
+                        + " ends at " + own.get().size() + ". The file is truncated, or the server lost transactions in"
+                        + " a crash or a restore. Use the whole file." + START_OVER);
+            }
+        } else if (isKnownServer(origin) && log.end().isBefore(delivered)) {
+            throw wasReset(what, delivered);
+        } else if (next.isEmpty() || !continuesFrom(next.get(), origin)) {
+            return Optional.empty();
+        }
+
+        boolean waitsForXa = !position.restart().file().equals(delivered.file())
+                || position.restart().offset() < delivered.offset();
+        if (waitsForXa && log.file(position.restart().file()).isPresent()) {
+            return Optional.of(position.restart());
+        }
+        // If a prepared transaction's file is gone, that matters only if it commits, and is reported then.
+        return Optional.of(next.map(file -> Mark.startOf(file.name()).withGtids(delivered.gtids()))
+                .orElse(delivered));
+    }
+
+    private boolean continuesFrom(LogFile next, BinlogPosition.Origin origin) {
+        return isKnownServer(origin)
+                || (header(next).serverId() == origin.serverId() && header(next).created() >= origin.fileCreated());
+    }
+
+    private GtidSet byGtid(String what, BinlogPosition position) {
+        Mark delivered = position.delivered();
+        BinlogPosition.Origin origin = position.origin();
+        boolean showsLineage = !delivered.gtids().isEmpty() || !delivered.hasFile() || isKnownServer(origin);
+        if (!position.byGtid() || !log.readsByGtid() || !showsLineage) {
+            throw cannotFollow(what, position);
+        }
+        GtidSet executed = log.end().gtids();
+        GtidSet unknown = delivered.gtids().minus(executed);
+        if (unknown.equals(delivered.gtids()) && !unknown.isEmpty()) {
+            throw fromAnotherServer(what, origin);
+        } else if (!unknown.isEmpty()) {
+            throw new CdcException(what + " is ahead of its source: " + log + " lacks the transactions " + unknown
+                    + ". Use a server that has them, or wait until this one has caught up." + START_OVER);
+        }
+        GtidSet purged = log.purgedGtids();
+        GtidSet lost = purged.minus(delivered.gtids());
+        if (!lost.isEmpty()) {
+            throw new CdcException(
+                    what + " needs the transactions " + lost + ", which " + log + " has purged. " + Advice.AFTER_PURGE);
+        }
+        return position.restart().gtids().union(purged);
+    }
+
+    private CdcException cannotFollow(String what, BinlogPosition position) {
+        Mark delivered = position.delivered();
+        String oldest = log.files().get(0).name();
+        if (!delivered.hasFile()) {
+            return new CdcException(what + " is a GTID set, but gtid_mode is not ON on " + log + ". Turn GTIDs on, or"
+                    + " start from a file and position.");
+        }
+        if (position.origin().couldBeServer(log.serverUuid()) && LogFile.compare(delivered.file(), oldest) < 0) {
+            return new CdcException(what + " is at " + delivered + ", but that file is purged: the oldest in " + log
+                    + " is " + oldest + ". " + Advice.AFTER_PURGE);
+        }
+        return fromAnotherServer(what, position.origin());
+    }
+
+    private CdcException fromAnotherServer(String what, BinlogPosition.Origin origin) {
+        return new CdcException(what + " is from another server"
+                + (isKnownServer(origin) || origin.serverUuid() == null ? " or log" : " (" + origin.serverUuid() + ")")
+                + " than " + log + ", and no GTIDs link the two."
+                + " Point 'uri' at the right one." + START_OVER);
+    }
+
+    private CdcException wasReset(String what, Mark delivered) {
+        return new CdcException(what + " is at " + delivered + ", but the binlog of " + log + " was reset or restored"
+                + " since, so what happened in between is unknown." + START_OVER);
+    }
+
+    private boolean isKnownServer(BinlogPosition.Origin origin) {
+        return origin.serverUuid() != null && origin.serverUuid().equals(log.serverUuid());
+    }
+
+    private FileHeader header(LogFile file) {
+        return headers.computeIfAbsent(file.name(), log::header);
+    }
+}

@@ -1,0 +1,24 @@
+package io.tailrace.cdc.processor.mysql.internal.binlog;
+
+import org.jspecify.annotations.Nullable;
+
+/** Checked events in log order, across files. */
+public interface EventStream extends AutoCloseable {
+    /** Returns the next event, or null at the end or when none came within a moment. */
+    @Nullable
+    Event next();
+
+    /** Tells whether {@link #next} can answer from memory. */
+    boolean hasBuffered();
+
+    boolean hasEnded();
+
+    /** Returns the file of the last event. */
+    String file();
+
+    /** Returns the header of {@link #file()}. */
+    FileHeader header();
+
+    @Override
+    void close();
+}

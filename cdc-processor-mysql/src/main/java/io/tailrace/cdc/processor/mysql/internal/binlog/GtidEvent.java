@@ -1,0 +1,54 @@
+package io.tailrace.cdc.processor.mysql.internal.binlog;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The event that opens every transaction, with GTIDs off too.
+ *
+ * @param gtid null with GTIDs off
+ * @param commitMicros when this server committed the transaction
+ */
+public record GtidEvent(@Nullable Gtid gtid, long commitMicros) {
+    private static final long TIMESTAMP_MASK = (1L << 55) - 1;
+
+    public static GtidEvent parse(Event event) {
+        ByteReader in = event.body();
+        if (event.type() == Event.TAGGED_GTID) {
+            return parseTagged(in);
+        }
+        in.skip(1);
+        int uuid = in.skip(16);
+        long number = in.number(8);
+        // The logical clock, for parallel replicas.
+        in.skip(17);
+        Gtid gtid = event.type() == Event.GTID ? new Gtid(GtidEncoding.uuid(in.data(), uuid), number) : null;
+        return new GtidEvent(gtid, in.number(7) & TIMESTAMP_MASK);
+    }
+
+    /** After a header of three numbers come fields, each as its id and its value. */
+    private static GtidEvent parseTagged(ByteReader in) {
+        in.varying();
+        in.varying();
+        in.varying();
+        field(in, 0).varying();
+        field(in, 1);
+        byte[] uuid = new byte[16];
+        for (int i = 0; i < uuid.length; i++) {
+            uuid[i] = (byte) in.varying();
+        }
+        // Its lowest bit is a sign, never set.
+        long number = field(in, 2).varying() >>> 1;
+        String tag = in.utf8(field(in, 3).varying());
+        field(in, 4).varying();
+        field(in, 5).varying();
+        Gtid gtid = new Gtid(GtidEncoding.origin(GtidEncoding.uuid(uuid, 0), tag), number);
+        return new GtidEvent(gtid, field(in, 6).varying());
+    }
+
+    private static ByteReader field(ByteReader in, int id) {
+        if (in.varying() != id) {
+            throw new MalformedEventException("a tagged GTID lacks field " + id);
+        }
+        return in;
+    }
+}

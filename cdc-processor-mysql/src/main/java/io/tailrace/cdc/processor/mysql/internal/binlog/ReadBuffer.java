@@ -1,0 +1,66 @@
+package io.tailrace.cdc.processor.mysql.internal.binlog;
+
+import java.io.IOException;
+import java.io.InputStream;
+
+/** Unread input. It grows to hold one big event whole, and shrinks again after it. */
+final class ReadBuffer {
+    private final int usualBytes;
+    private byte[] data;
+    private int start;
+    private int end;
+
+    ReadBuffer(int usualBytes) {
+        this.usualBytes = usualBytes;
+        data = new byte[usualBytes];
+    }
+
+    byte[] data() {
+        return data;
+    }
+
+    int start() {
+        return start;
+    }
+
+    int available() {
+        return end - start;
+    }
+
+    /** Consumes bytes, and returns where they start. They stay in place until the next {@link #readMore}. */
+    int take(int bytes) {
+        start += bytes;
+        return start - bytes;
+    }
+
+    void clear() {
+        start = 0;
+        end = 0;
+    }
+
+    /** Reads until this many bytes are unread. Returns false if the input ends first. */
+    boolean fill(InputStream in, int bytes) throws IOException {
+        while (available() < bytes) {
+            if (!readMore(in, bytes)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Reads once, after making room for {@code needed} unread bytes in all. Returns false at the input's end. */
+    boolean readMore(InputStream in, int needed) throws IOException {
+        int capacity = Math.max(usualBytes, needed);
+        if (start > 0 || capacity > data.length) {
+            byte[] moved = capacity == data.length ? data : new byte[Math.max(capacity, available())];
+            System.arraycopy(data, start, moved, 0, available());
+            end = available();
+            start = 0;
+            data = moved;
+        }
+        // The JDK copies through a native buffer as big as the request.
+        int read = in.read(data, end, Math.min(data.length - end, usualBytes));
+        end += Math.max(read, 0);
+        return read >= 0;
+    }
+}

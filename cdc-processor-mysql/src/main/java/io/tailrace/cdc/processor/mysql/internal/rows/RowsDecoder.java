@@ -1,0 +1,125 @@
+package io.tailrace.cdc.processor.mysql.internal.rows;
+
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.EventType;
+import io.tailrace.cdc.Row;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.processor.mysql.internal.binlog.ByteReader;
+import io.tailrace.cdc.processor.mysql.internal.binlog.Event;
+import io.tailrace.cdc.processor.mysql.internal.binlog.MalformedEventException;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Turns row events into records, by the table maps before them. */
+public final class RowsDecoder {
+    private static final int TABLE_ID_BYTES = 6;
+    private static final int NO_FOREIGN_KEY_CHECKS = 2;
+    private static final Map<String, String> KEY_CHECKS_OFF = Map.of("foreign_key_checks", "0");
+
+    /** A server gives a table a new id whenever it reopens it, so old ones must go at some point. */
+    private static final int MAX_CACHED_LAYOUTS = 4096;
+
+    /** A table map's bytes and their meaning. The layout is null for an uncaptured table of unknown types. */
+    private record Mapped(ByteBuffer bytes, @Nullable TableLayout layout) {}
+
+    private final Predicate<TableName> captured;
+    private final Map<Long, Mapped> byTableId = new LinkedHashMap<>(16, 0.75f, true);
+
+    public RowsDecoder(Predicate<TableName> captured) {
+        this.captured = captured;
+    }
+
+    /** Takes a table map. The server repeats it before each statement, so mostly it is only compared. */
+    public void map(Event event) {
+        ByteReader in = event.body();
+        long id = in.number(TABLE_ID_BYTES);
+        in.skip(2);
+        Mapped known = byTableId.get(id);
+        ByteBuffer bytes = ByteBuffer.wrap(event.data(), event.to() - in.remaining(), in.remaining());
+        if (known != null && known.bytes().equals(bytes)) {
+            return;
+        }
+        byte[] copy = in.bytes(in.remaining());
+        byTableId.put(id, new Mapped(ByteBuffer.wrap(copy), layout(new ByteReader(copy, 0, copy.length))));
+        if (byTableId.size() > MAX_CACHED_LAYOUTS) {
+            byTableId.remove(byTableId.keySet().iterator().next());
+        }
+    }
+
+    private @Nullable TableLayout layout(ByteReader in) {
+        TableName name = TableMap.readName(in);
+        boolean wanted = captured.test(name);
+        try {
+            return new TableLayout(name, new TableMap(in), wanted);
+        } catch (MalformedEventException e) {
+            if (wanted) {
+                throw new MalformedEventException(name + ": " + e.getMessage());
+            }
+            return null;
+        }
+    }
+
+    /**
+     * Decodes a rows event. Rows of uncaptured tables count too, so a change's sequence does not depend on the filter.
+     *
+     * @param template holds what the transaction's records share
+     * @param firstSequence the number of changes before this event
+     * @return the number of changes up to its end
+     */
+    public long decode(Event event, ChangeRecord.Builder template, long firstSequence, Consumer<ChangeRecord> out) {
+        ByteReader in = event.body();
+        Mapped mapped = byTableId.get(in.number(TABLE_ID_BYTES));
+        int flags = in.u16();
+        if (event.type() >= Event.WRITE_ROWS) {
+            // Extra data, such as partition numbers. Its length counts itself.
+            in.skip(in.u16() - 2L);
+        }
+        if (mapped == null) {
+            throw new MalformedEventException("no table map comes before it");
+        }
+        TableLayout layout = mapped.layout();
+        if (layout == null) {
+            return firstSequence + 1;
+        }
+        if (in.packed() != layout.width()) {
+            throw new MalformedEventException("its columns are not those of its table map");
+        }
+        EventType type = typeOf(event);
+        ColumnSet oldColumns = type == EventType.UPDATE ? new ColumnSet(in, layout.width()) : null;
+        ColumnSet columns = new ColumnSet(in, layout.width());
+        if (!in.hasMore()) {
+            layout.requireSingleEmptyRow();
+        }
+        template.eventType(type)
+                .eventTimestamp(event.timestamp())
+                .position(event.endPosition())
+                .settings((flags & NO_FOREIGN_KEY_CHECKS) == 0 ? Map.of() : KEY_CHECKS_OFF);
+        long sequence = firstSequence;
+        do {
+            int remaining = in.remaining();
+            Row before = oldColumns == null ? null : layout.read(in, oldColumns, false, null);
+            Row row = layout.read(in, columns, event.type() == Event.PARTIAL_UPDATE_ROWS, before);
+            if (in.hasMore() && in.remaining() == remaining) {
+                throw new MalformedEventException("its rows have no columns");
+            }
+            if (row != null) {
+                out.accept(
+                        template.sequence(sequence).before(before).record(row).build());
+            }
+            sequence++;
+        } while (in.hasMore());
+        return sequence;
+    }
+
+    private static EventType typeOf(Event event) {
+        return switch (event.type()) {
+            case Event.WRITE_ROWS, Event.WRITE_ROWS_V1 -> EventType.INSERT;
+            case Event.DELETE_ROWS, Event.DELETE_ROWS_V1 -> EventType.DELETE;
+            default -> EventType.UPDATE;
+        };
+    }
+}

@@ -1,0 +1,110 @@
+package io.tailrace.cdc.processor.mysql.internal.rows;
+
+import io.tailrace.cdc.JsonText;
+import io.tailrace.cdc.Row;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.TableSchema;
+import io.tailrace.cdc.processor.mysql.internal.binlog.Advice;
+import io.tailrace.cdc.processor.mysql.internal.binlog.ByteReader;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the rows of one table layout. All that depends on the layout is worked out once, here. */
+final class TableLayout {
+    private static final int HAS_PARTIAL_JSON = 1;
+
+    private final TableName name;
+    private final WireColumn[] columns;
+    private final int jsonColumns;
+
+    /** Both are missing for a table that is not captured, whose rows are only counted. */
+    private final @Nullable TableSchema schema;
+
+    private final ValueDecoder[] decoders;
+    private final @Nullable Object[] values;
+
+    TableLayout(TableName name, TableMap map, boolean captured) {
+        this.name = name;
+        columns = map.columns().toArray(WireColumn[]::new);
+        jsonColumns = (int) Arrays.stream(columns)
+                .filter(column -> column.type == WireType.JSON)
+                .count();
+        values = new Object[columns.length];
+        if (captured && !map.hasFullMetadata()) {
+            throw new UndecodableRowsException("rows of " + name + " were logged without column names, because"
+                    + " binlog_row_metadata was not FULL. " + Advice.setPersist("binlog_row_metadata", "'FULL'")
+                    + " That mends later changes only.");
+        }
+        List<TypedColumn> typed = captured
+                ? map.columns().stream()
+                        .map(column -> TypedColumn.of(name, column))
+                        .toList()
+                : List.of();
+        decoders = typed.stream().map(TypedColumn::decoder).toArray(ValueDecoder[]::new);
+        schema = captured
+                ? TableSchema.of(name, typed.stream().map(TypedColumn::column).toList(), map.primaryKey())
+                : null;
+    }
+
+    int width() {
+        return columns.length;
+    }
+
+    /**
+     * Reads one row image; for a table that is not captured, it steps over it and returns null.
+     *
+     * @param present the columns that the image has
+     * @param mayHoldDiffs whether it is the new row of a partial update
+     * @param before the old row, which such differences apply to
+     */
+    @Nullable
+    Row read(ByteReader in, ColumnSet present, boolean mayHoldDiffs, @Nullable Row before) {
+        byte[] data = in.data();
+        boolean hasDiffs = mayHoldDiffs && (in.packed() & HAS_PARTIAL_JSON) != 0;
+        // One bit for each JSON column of the table, then one for each column of the image.
+        int diffBits = in.skip(hasDiffs ? (jsonColumns + 7) / 8 : 0);
+        int nullBits = in.skip((present.count() + 7) / 8);
+        int jsonIndex = 0;
+        int imageIndex = 0;
+        for (int i = 0; i < columns.length; i++) {
+            WireColumn column = columns[i];
+            boolean isDiff = hasDiffs && column.type == WireType.JSON && ColumnSet.isSet(data, diffBits, jsonIndex++);
+            if (!present.contains(i)) {
+                values[i] = Row.ABSENT;
+            } else if (ColumnSet.isSet(data, nullBits, imageIndex++)) {
+                values[i] = null;
+            } else {
+                long length = column.readLength(in);
+                int at = in.skip(length);
+                if (schema != null) {
+                    values[i] = isDiff
+                            ? patched(before, i, new ByteReader(data, at, at + (int) length))
+                            : decoders[i].decode(data, at, (int) length);
+                }
+            }
+        }
+        Row row = schema == null ? null : Row.of(schema, values);
+        // A layout is cached for long, and must not keep a big value alive.
+        Arrays.fill(values, null);
+        return row;
+    }
+
+    private JsonText patched(@Nullable Row before, int column, ByteReader diffs) {
+        if (before != null && before.valueAt(column) instanceof JsonText base) {
+            return JsonText.unchecked(JsonDiffs.apply(base.text(), diffs));
+        }
+        throw new UndecodableRowsException("an update of " + name + "." + columns[column].name + " was logged as a"
+                + " JSON difference without the old document, so the new one cannot be known. PARTIAL_JSON needs full"
+                + " row images, in every session. " + Advice.setPersist("binlog_row_image", "'FULL'"));
+    }
+
+    /** Rows with no columns take no bytes, so the event does not tell how many there are, unless a key allows one only. */
+    void requireSingleEmptyRow() {
+        if (schema != null && schema.primaryKey().isEmpty()) {
+            throw new UndecodableRowsException("an insert of default values alone into " + name + " was logged with no"
+                    + " columns, so the number of rows cannot be known. "
+                    + Advice.setPersist("binlog_row_image", "'FULL'"));
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package io.tailrace.cdc.processor.mysql.internal.source;
+
+import io.tailrace.cdc.RetryableException;
+import io.tailrace.cdc.processor.mysql.internal.binlog.EventStream;
+import io.tailrace.cdc.processor.mysql.internal.binlog.FileHeader;
+import io.tailrace.cdc.processor.mysql.internal.binlog.GtidSet;
+import io.tailrace.cdc.processor.mysql.internal.binlog.LogFile;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
+import io.tailrace.cdc.processor.mysql.internal.transaction.TransactionReader;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One look at a binlog: which files it has, and ways to read them. Its {@code toString} names it in errors. */
+public interface Binlog {
+    /** Returns the files in order; never empty. */
+    List<LogFile> files();
+
+    /** Returns null for files, which do not say. */
+    @Nullable
+    String serverUuid();
+
+    /** Tells whether {@link #stream} can start from a mark that has GTIDs alone. */
+    boolean readsByGtid();
+
+    /** Returns the transactions that are no longer in the files. */
+    GtidSet purgedGtids();
+
+    /** Returns the end of the log. */
+    Mark end();
+
+    /** Tells whether table names in statements must be lower-cased to match those of rows. */
+    boolean foldsNames();
+
+    /** Reads from the mark on. A server's stream then waits for more. */
+    EventStream stream(Mark from);
+
+    /** Reads from the file's start to the log's present end, for a search. */
+    EventStream scan(String file);
+
+    default Optional<LogFile> file(String name) {
+        return files().stream().filter(file -> file.name().equals(name)).findFirst();
+    }
+
+    default FileHeader header(String file) {
+        try (EventStream stream = scan(file)) {
+            while (stream.next() == null) {
+                if (stream.hasEnded()) {
+                    throw new RetryableException(this + " sent nothing of " + file + ".");
+                }
+            }
+            return stream.header();
+        }
+    }
+
+    /** Reads the boundaries of the log from the file's start. */
+    default TransactionReader boundaries(String file) {
+        return new TransactionReader(scan(file), Mark.startOf(file), null);
+    }
+}

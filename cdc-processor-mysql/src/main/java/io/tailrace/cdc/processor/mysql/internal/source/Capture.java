@@ -1,0 +1,31 @@
+package io.tailrace.cdc.processor.mysql.internal.source;
+
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.TableFilter;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.mysql.internal.sql.SystemSchemas;
+import java.util.List;
+
+/** Which tables are captured. System schemas never are. */
+public final class Capture {
+    private final List<String> patterns;
+    private final TableFilter filter;
+
+    /** With no patterns, all tables are meant. */
+    public Capture(List<String> patterns, List<String> excluded) {
+        this.patterns = List.copyOf(patterns);
+        filter = TableFilter.of(patterns, excluded);
+    }
+
+    List<String> patterns() {
+        return patterns;
+    }
+
+    public boolean includes(TableName table) {
+        return !SystemSchemas.contains(table.schema()) && filter.matches(table);
+    }
+
+    public boolean includes(DdlEvent event) {
+        return filter.applyToDdl(event) != null;
+    }
+}

@@ -1,0 +1,101 @@
+package io.tailrace.cdc.processor.mysql.internal.source;
+
+import io.tailrace.cdc.Problem;
+import io.tailrace.cdc.RetryableException;
+import io.tailrace.cdc.mysql.internal.connection.ConnectionSettings;
+import io.tailrace.cdc.processor.mysql.internal.binlog.DumpRequest;
+import io.tailrace.cdc.processor.mysql.internal.binlog.EventStream;
+import io.tailrace.cdc.processor.mysql.internal.binlog.GtidSet;
+import io.tailrace.cdc.processor.mysql.internal.binlog.LogFile;
+import io.tailrace.cdc.processor.mysql.internal.binlog.ServerEventStream;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A live server.
+ *
+ * @param serverId the id to read under; null for a random one
+ */
+public record ServerSource(
+        ConnectionSettings settings, @Nullable Long serverId, Duration heartbeat, Capture capture)
+        implements BinlogSource {
+
+    @Override
+    public Binlog inspect() {
+        try (ServerSession session = new ServerSession(settings)) {
+            // In this order, the end is never in a file that the list lacks.
+            List<String> status = session.logStatus();
+            List<LogFile> files = session.rowsNeeding("REPLICATION CLIENT", "SHOW BINARY LOGS").stream()
+                    .map(row -> new LogFile(row.get(0), Long.parseLong(row.get(1))))
+                    .toList();
+            return new ServerBinlog(
+                    this,
+                    files,
+                    session.variable("server_uuid"),
+                    session.variable("gtid_mode").equals("ON"),
+                    GtidSet.parse(
+                            session.rows("SELECT @@GLOBAL.gtid_purged").get(0).get(0)),
+                    new Mark(status.get(0), Long.parseLong(status.get(1)), GtidSet.parse(status.get(4))),
+                    !session.variable("lower_case_table_names").equals("0"));
+        }
+    }
+
+    @Override
+    public List<Problem> check(boolean running) {
+        try (ServerSession session = new ServerSession(settings)) {
+            List<Problem> problems = new ArrayList<>(new ServerChecks(session, serverId, running).run());
+            problems.addAll(new TableChecks(session, capture, running).run());
+            return problems;
+        }
+    }
+
+    /** A server drops a reader when another with its id connects. People pick small ids, so these are large. */
+    private static long randomServerId() {
+        return ThreadLocalRandom.current().nextLong(1L << 30, 1L << 32);
+    }
+
+    private record ServerBinlog(
+            ServerSource source,
+            List<LogFile> files,
+            String serverUuid,
+            boolean readsByGtid,
+            GtidSet purgedGtids,
+            Mark end,
+            boolean foldsNames)
+            implements Binlog {
+
+        @Override
+        public EventStream stream(Mark from) {
+            long id = source.serverId() != null ? source.serverId() : randomServerId();
+            return dump(new DumpRequest(id, from.file(), from.offset(), from.hasFile() ? null : from.gtids(), true));
+        }
+
+        @Override
+        public EventStream scan(String file) {
+            return dump(new DumpRequest(randomServerId(), file, LogFile.FIRST_EVENT, null, false));
+        }
+
+        private EventStream dump(DumpRequest request) {
+            ServerSession session = new ServerSession(source.settings());
+            try {
+                if (!session.variable("server_uuid").equals(serverUuid)) {
+                    throw new RetryableException("Two connections to " + this + " reached different servers. Point"
+                            + " 'uri' at one server, not at a load balancer.");
+                }
+                return new ServerEventStream(session.connection(), source.settings(), request, source.heartbeat());
+            } catch (RuntimeException e) {
+                session.close();
+                throw e;
+            }
+        }
+
+        @Override
+        public String toString() {
+            return "MySQL at " + source.settings().address();
+        }
+    }
+}

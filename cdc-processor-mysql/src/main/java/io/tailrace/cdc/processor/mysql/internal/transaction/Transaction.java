@@ -1,0 +1,100 @@
+package io.tailrace.cdc.processor.mysql.internal.transaction;
+
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.processor.mysql.internal.binlog.EventSpool;
+import io.tailrace.cdc.processor.mysql.internal.binlog.Gtid;
+import org.jspecify.annotations.Nullable;
+
+/** One group of events, from its GTID event to its end. */
+public final class Transaction {
+    /** What the group does to its rows. */
+    public enum Kind {
+        COMMITTED,
+        /** Logs the rows of an XA transaction, whose fate comes later. */
+        XA_PREPARE,
+        XA_COMMIT,
+        XA_ROLLBACK
+    }
+
+    private final Mark before;
+    private final @Nullable Gtid gtid;
+    private final String name;
+    private final long commitMicros;
+    private final int serverVersion;
+    private final EventSpool events;
+
+    // Filled in as the events are read.
+    Kind kind = Kind.COMMITTED;
+    long beginOffset;
+    String xid = "";
+
+    @Nullable
+    String problem;
+
+    Transaction(Mark before, @Nullable Gtid gtid, long commitMicros, int serverVersion, EventSpool events) {
+        this.before = before;
+        this.gtid = gtid;
+        this.name = gtid != null ? gtid.toString() : before.toString();
+        this.commitMicros = commitMicros;
+        this.serverVersion = serverVersion;
+        this.events = events;
+        beginOffset = before.offset();
+    }
+
+    /** Returns where the group starts. */
+    public Mark before() {
+        return before;
+    }
+
+    public @Nullable Gtid gtid() {
+        return gtid;
+    }
+
+    /** Returns its GTID, or without one the file and offset where it starts. */
+    public String name() {
+        return name;
+    }
+
+    /** Returns the file and offset of its BEGIN. */
+    public String id() {
+        return before.file() + ":" + beginOffset;
+    }
+
+    public long beginOffset() {
+        return beginOffset;
+    }
+
+    public long commitMicros() {
+        return commitMicros;
+    }
+
+    public int serverVersion() {
+        return serverVersion;
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    /** Returns the XA transaction's id; empty for any other. */
+    public String xid() {
+        return xid;
+    }
+
+    /** Returns its table maps, rows and DDL, without what was rolled back. */
+    public EventSpool events() {
+        return events;
+    }
+
+    /** Returns why its changes cannot be captured, if so. That matters only if some target still lacks them. */
+    public @Nullable String problem() {
+        return problem;
+    }
+
+    /** Returns the error that stops the pipeline before this transaction. */
+    public CdcException refusal(String cause) {
+        return new CdcException("Transaction " + name + (gtid == null ? "" : " at " + before) + " cannot be captured: "
+                + cause + " To go on without it, mend the targets by hand and add \"" + name
+                + "\" to the source's 'skip_transactions'.");
+    }
+}
