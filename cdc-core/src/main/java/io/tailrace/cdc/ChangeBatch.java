@@ -10,7 +10,8 @@ import java.util.function.Supplier;
 
 /**
  * Records for a target, in source order. A batch holds whole transactions, with one exception: a transaction too big
- * for one batch is spread over several, and each of those but the last holds nothing else.
+ * for one batch is spread over several, and each of those but the last holds nothing else. A schema change
+ * that the target takes cuts its transaction in two, and the rows before it count as a whole one.
  */
 public final class ChangeBatch implements Iterable<ChangeRecord> {
     private final List<ChangeRecord> records;

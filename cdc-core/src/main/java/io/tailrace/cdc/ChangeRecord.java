@@ -50,7 +50,10 @@ public final class ChangeRecord {
         return new Builder(this);
     }
 
-    /** Returns an id that is the same each time this logged change is replayed. A target can drop repeats by it. */
+    /**
+     * Returns an id that is the same each time this logged change is replayed. A target can drop repeats by it, except
+     * among copied rows: they were never logged, and their ids are not unique.
+     */
     public String id() {
         String transaction = globalId != null ? globalId : transactionId;
         return (transaction != null ? transaction : source + ":" + position)

@@ -76,6 +76,7 @@ public final class CopyChunk {
             return this;
         }
 
+        /** Sets the rows. The pipeline makes each an upsert with {@code "snapshot": true} in its metadata. */
         public Builder records(List<ChangeRecord> records) {
             this.records = List.copyOf(records);
             return this;

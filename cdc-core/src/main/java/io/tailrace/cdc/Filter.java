@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Changes or drops what passes from the processor to the targets. The reading thread calls filters in the order in
  * which they were added. A filter should give the same answer when a change is replayed. An exception stops the
- * pipeline before that change. Transaction summaries pass by all filters.
+ * pipeline before that change. A {@link RetryableException} is retried. Transaction summaries pass by all filters.
  */
 @FunctionalInterface
 public interface Filter {

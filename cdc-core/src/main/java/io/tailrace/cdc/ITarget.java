@@ -22,7 +22,8 @@ public interface ITarget {
 
     /**
      * Makes buffered changes durable. While there are any, it is called on the flush interval, around a schema change,
-     * before a transaction that spans batches, and at a clean stop; never between the rows of one transaction.
+     * before a transaction that spans batches, and at a clean stop; never between the rows of one transaction, unless a
+     * schema change lies there.
      */
     default void flush() throws Exception {}
 

@@ -11,7 +11,6 @@ import io.tailrace.cdc.RetryableException;
 import io.tailrace.cdc.TableName;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -24,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 /** One try at running a pipeline: it starts the targets, opens the source, reads, and closes all again. */
 final class Attempt<P extends Position<P>> {
     private static final System.Logger LOG = System.getLogger(Attempt.class.getName());
-    private static final Duration HEALTHY_RUN = Duration.ofMinutes(1);
 
     private record Request<P>(
             String service,
@@ -47,8 +45,8 @@ final class Attempt<P extends Position<P>> {
     private final Memory<P> memory;
     private final BooleanSupplier stopRequested;
     private final List<TargetWriter<P>> writers = new ArrayList<>();
+    private final Health sourceHealth = new Health();
     private volatile @Nullable CdcException failure;
-    private boolean wasHealthy;
 
     Attempt(Plan<P> plan, Memory<P> memory, BooleanSupplier stopRequested) {
         this.plan = plan;
@@ -76,8 +74,6 @@ final class Attempt<P extends Position<P>> {
                 started.add(thread);
             }
             read(onRunning);
-        } catch (Dispatcher.Abandoned e) {
-            LOG.log(Level.DEBUG, "Stopped inside a transaction; the next run reads it again.");
         } catch (Throwable e) {
             fail(Failures.keepOrWrap("The " + plan.processor().type() + " source failed", e));
         }
@@ -88,7 +84,12 @@ final class Attempt<P extends Position<P>> {
 
     /** Tells whether the attempt worked for a while, so that a failure is not one more in a row. */
     boolean wasHealthy() {
-        return wasHealthy || writers.stream().allMatch(TargetWriter::hasAdvanced);
+        List<TargetWriter<P>> failed =
+                writers.stream().filter(TargetWriter::hasFailed).toList();
+        return failed.isEmpty()
+                ? sourceHealth.isProven()
+                        || writers.stream().anyMatch(writer -> writer.health().hasAdvanced())
+                : failed.stream().allMatch(writer -> writer.health().isProven());
     }
 
     private void read(Runnable onRunning) throws Exception {
@@ -101,41 +102,47 @@ final class Attempt<P extends Position<P>> {
         }
         placeNewTargets(checkpoints);
         ChangeReader<P> reader = plan.processor().open(request(checkpoints));
-        try (AutoCloseable closing = reader::close) {
-            List<TargetFeed<P>> feeds = new ArrayList<>();
-            for (TargetWriter<P> writer : writers) {
-                Checkpoint<P> start = requireNonNull(checkpoints.get(writer.targetName()));
-                feeds.add(new TargetFeed<>(writer.spec(), start, writer.queue(), plan.batchBytes()));
-            }
-            for (TargetWriter<P> writer : writers) {
-                writer.startStored().get();
-            }
-            if (!isEnding()) {
-                onRunning.run();
-                pump(reader, new Dispatcher<>(plan, feeds, this::isEnding));
+        Cleanup.after(() -> feed(reader, checkpoints, onRunning), reader::close);
+    }
+
+    private void feed(ChangeReader<P> reader, Map<String, Checkpoint<P>> checkpoints, Runnable onRunning)
+            throws Exception {
+        List<TargetFeed<P>> feeds = new ArrayList<>();
+        for (TargetWriter<P> writer : writers) {
+            Checkpoint<P> start = requireNonNull(checkpoints.get(writer.targetName()));
+            feeds.add(new TargetFeed<>(writer, start, plan.batchBytes()));
+        }
+        for (TargetWriter<P> writer : writers) {
+            writer.startStored().get();
+        }
+        if (!isEnding()) {
+            onRunning.run();
+            Dispatcher<P> dispatcher = new Dispatcher<>(plan, feeds, this::isEnding);
+            try (AutoCloseable closing = dispatcher::close;
+                    AutoCloseable finishedBeforeFailure = dispatcher::dispatch) {
+                pump(reader, dispatcher);
+            } catch (Dispatcher.Abandoned e) {
+                LOG.log(Level.DEBUG, "Stopped inside a poll; the next run reads the rest again.");
             }
         }
     }
 
     private void pump(ChangeReader<P> reader, Dispatcher<P> dispatcher) throws Exception {
-        long began = System.nanoTime();
-        try (AutoCloseable closing = dispatcher::close;
-                AutoCloseable finishedBeforeFailure = dispatcher::dispatch) {
-            boolean more = true;
-            while (more && !isEnding()) {
-                for (TargetWriter<P> writer : writers) {
-                    for (TableName table = writer.nextCopyRequest(); table != null; table = writer.nextCopyRequest()) {
-                        reader.copyAgain(writer.targetName(), table);
-                    }
+        GuardedSink<P> sink = new GuardedSink<>(dispatcher);
+        sourceHealth.begin();
+        boolean more = true;
+        while (more && !isEnding()) {
+            for (TargetWriter<P> writer : writers) {
+                for (TableName table = writer.nextCopyRequest(); table != null; table = writer.nextCopyRequest()) {
+                    reader.copyAgain(writer.targetName(), table);
                 }
-                more = reader.poll(dispatcher);
-                dispatcher.dispatch();
             }
-            if (!more && dispatcher.isInTransaction()) {
-                throw new IllegalStateException("The processor ended inside a transaction.");
-            }
-        } finally {
-            wasHealthy = System.nanoTime() - began > HEALTHY_RUN.toNanos();
+            more = sink.poll(reader);
+            dispatcher.dispatch();
+            sourceHealth.stillWorks();
+        }
+        if (!more && dispatcher.isInTransaction()) {
+            throw new IllegalStateException("The processor ended inside a transaction.");
         }
     }
 

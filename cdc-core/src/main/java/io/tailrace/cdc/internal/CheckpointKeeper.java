@@ -51,7 +51,8 @@ final class CheckpointKeeper<P extends Position<P>> {
                                 + " replaced",
                         "delete " + store.describe(service, target.name()));
                 durable = null;
-                return found;
+                return found.withRowsWithheld(
+                        found.rowsWithheld() && !target.options().sendData());
             }
         }
         durable = found;

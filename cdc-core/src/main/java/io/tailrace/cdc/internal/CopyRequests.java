@@ -4,7 +4,7 @@ import io.tailrace.cdc.Position;
 import io.tailrace.cdc.TableName;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
-import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
@@ -12,14 +12,13 @@ import org.jspecify.annotations.Nullable;
 /** The tables that a target wants copied again. Each stays in its checkpoint until the copy's own progress is there. */
 final class CopyRequests {
     private final Set<TableName> open = new LinkedHashSet<>();
-    private final Set<TableName> beginning = new HashSet<>();
-    private final ConcurrentLinkedQueue<TableName> forReader = new ConcurrentLinkedQueue<>();
-    private @Nullable String progressAtBeginning;
+    private final Set<TableName> notBegun = new HashSet<>();
+    private final Queue<TableName> forReader = new ConcurrentLinkedQueue<>();
 
-    void add(TableName table) {
+    /** Returns false if a copy that serves this request is on its way already. */
+    boolean add(TableName table) {
         open.add(table);
-        beginning.remove(table);
-        forReader.add(table);
+        return notBegun.add(table) && forReader.add(table);
     }
 
     /** The only method for the reading thread. */
@@ -28,21 +27,17 @@ final class CopyRequests {
         return forReader.poll();
     }
 
-    void copyBegins(TableName table, Checkpoint<?> at) {
-        dropServed(at);
-        beginning.add(table);
-        progressAtBeginning = at.copyProgress();
+    void copyBegins(TableName table) {
+        notBegun.remove(table);
+    }
+
+    void copyIsUnderway(TableName table) {
+        if (!notBegun.contains(table)) {
+            open.remove(table);
+        }
     }
 
     <P extends Position<P>> Checkpoint<P> addedTo(Checkpoint<P> checkpoint) {
-        dropServed(checkpoint);
         return checkpoint.withCopyRequests(open);
-    }
-
-    private void dropServed(Checkpoint<?> at) {
-        if (!Objects.equals(at.copyProgress(), progressAtBeginning)) {
-            open.removeAll(beginning);
-            beginning.clear();
-        }
     }
 }

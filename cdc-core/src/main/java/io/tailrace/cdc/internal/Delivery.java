@@ -35,8 +35,12 @@ sealed interface Delivery<P extends Position<P>> {
         }
     }
 
-    record CopyMarker<P extends Position<P>>(TableName table, boolean begins, Checkpoint<P> after)
+    /** The start or end of a table's copy. It is not {@code announced} to a target that gets none of its rows. */
+    record CopyMarker<P extends Position<P>>(TableName table, boolean begins, boolean announced, Checkpoint<P> after)
             implements Delivery<P> {}
+
+    /** Follows a copy's first chunk: from here on the processor's own note of progress keeps the copy going. */
+    record CopyUnderway<P extends Position<P>>(TableName table, Checkpoint<P> after) implements Delivery<P> {}
 
     /** The first step: where the target stands. It is stored before anything else is delivered. */
     record Start<P extends Position<P>>(Checkpoint<P> after) implements Delivery<P> {}

@@ -7,42 +7,57 @@ import io.tailrace.cdc.DdlEvent;
 import io.tailrace.cdc.EventType;
 import io.tailrace.cdc.Filter;
 import io.tailrace.cdc.Position;
+import io.tailrace.cdc.TableFilter;
+import io.tailrace.cdc.TableName;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 
 /** The sink that a reader writes to. It runs the filters and feeds the targets, all on the reading thread. */
 final class Dispatcher<P extends Position<P>> implements ChangeSink<P> {
-    /** Unwinds the reader from a big transaction when the pipeline is ending. */
+    /** Unwinds the reader when the pipeline is ending. */
     static final class Abandoned extends RuntimeException {
         Abandoned() {
             super("The pipeline is ending.", null, false, false);
         }
     }
 
-    /** A transaction of fewer records is finished even when the pipeline is ending. */
-    private static final int RECORDS_BETWEEN_STOP_CHECKS = 8192;
+    private static final Map<String, Object> SNAPSHOT = FrozenMap.copyOf(Map.of("snapshot", true));
 
     private final String service;
+    private final List<Filter> filters;
+    private final long batchBytes;
     private final List<TargetFeed<P>> feeds;
     private final BooleanSupplier ending;
     private final Stage chain;
+
+    /** Counts nothing, since a copied row belongs to no source transaction. */
+    private final Stage copyChain;
+
     private boolean inTransaction;
     private long nextSequence;
-    private int recordsSinceStopCheck;
+    private long transactionBytes;
 
     Dispatcher(Plan<P> plan, List<TargetFeed<P>> feeds, BooleanSupplier ending) {
         this.service = plan.service();
+        this.filters = plan.filters();
+        this.batchBytes = plan.batchBytes();
         this.feeds = feeds;
         this.ending = ending;
-        Stage stage = new FanOutStage<>(feeds, this::abandonIfEnding);
-        for (int i = plan.filters().size() - 1; i >= 0; i--) {
-            Filter filter = plan.filters().get(i);
-            stage = TransactionInfoStage.MARKER.equals(filter)
-                    ? new TransactionInfoStage(stage, plan.spillDirectory())
-                    : new FilterStage(filter, stage);
+        Stage stage = new FanOutStage<>(feeds, this::abandonIfBigAndEnding);
+        Stage copyStage = stage;
+        for (int i = filters.size() - 1; i >= 0; i--) {
+            Filter filter = filters.get(i);
+            if (TransactionInfoStage.MARKER.equals(filter)) {
+                stage = new TransactionInfoStage(stage, plan.spillDirectory());
+            } else {
+                stage = new FilterStage(filter, stage);
+                copyStage = new FilterStage(filter, copyStage);
+            }
         }
         chain = stage;
+        copyChain = copyStage;
     }
 
     @Override
@@ -59,15 +74,21 @@ final class Dispatcher<P extends Position<P>> implements ChangeSink<P> {
         if (inTransaction) {
             throw new IllegalStateException("The processor began a transaction before it committed the last one.");
         }
+        abandonIfEnding();
         inTransaction = true;
         nextSequence = 0;
-        recordsSinceStopCheck = 0;
+        transactionBytes = 0;
     }
 
     @Override
     public void record(ChangeRecord record) {
         requireTransaction();
-        abandonIfEnding();
+        pass(record, chain);
+    }
+
+    private void pass(ChangeRecord record, Stage first) {
+        transactionBytes += record.estimatedBytes();
+        abandonIfBigAndEnding();
         ChangeRecord placed = record;
         if (record.sequence() < nextSequence || record.service() == null) {
             placed = record.toBuilder()
@@ -77,9 +98,9 @@ final class Dispatcher<P extends Position<P>> implements ChangeSink<P> {
         }
         nextSequence = placed.sequence() + 1;
         if (placed.eventType() == EventType.GLOBAL) {
-            chain.summary(placed);
+            first.summary(placed);
         } else {
-            chain.record(placed);
+            first.record(placed);
         }
     }
 
@@ -106,16 +127,23 @@ final class Dispatcher<P extends Position<P>> implements ChangeSink<P> {
         open();
         feeds.forEach(feed -> feed.beginChunk(chunk));
         chunk.ddl().forEach(this::ddl);
+        boolean tablePasses = passesTableFilters(chunk.table());
         if (chunk.isFirst()) {
-            feeds.forEach(feed -> feed.markCopy(chunk.table(), true));
+            feeds.forEach(feed -> feed.markCopy(chunk.table(), true, tablePasses));
         }
-        chunk.records().forEach(this::record);
-        chain.endTransaction();
+        for (ChangeRecord row : chunk.records()) {
+            pass(row.toBuilder().upsert(true).metadata(SNAPSHOT).build(), copyChain);
+        }
         if (chunk.isLast()) {
-            feeds.forEach(feed -> feed.markCopy(chunk.table(), false));
+            feeds.forEach(feed -> feed.markCopy(chunk.table(), false, tablePasses));
         }
         inTransaction = false;
         feeds.forEach(feed -> feed.commitChunk(chunk));
+    }
+
+    /** Markers with no rows between them would tell a target to empty a table that is none of its business. */
+    private boolean passesTableFilters(TableName table) {
+        return filters.stream().noneMatch(filter -> filter instanceof TableFilter tables && !tables.matches(table));
     }
 
     boolean isInTransaction() {
@@ -137,12 +165,16 @@ final class Dispatcher<P extends Position<P>> implements ChangeSink<P> {
         }
     }
 
+    /** A transaction that fits in a batch is finished even when the pipeline is ending. */
+    private void abandonIfBigAndEnding() {
+        if (transactionBytes > batchBytes) {
+            abandonIfEnding();
+        }
+    }
+
     private void abandonIfEnding() {
-        if (++recordsSinceStopCheck == RECORDS_BETWEEN_STOP_CHECKS) {
-            recordsSinceStopCheck = 0;
-            if (ending.getAsBoolean()) {
-                throw new Abandoned();
-            }
+        if (ending.getAsBoolean()) {
+            throw new Abandoned();
         }
     }
 }

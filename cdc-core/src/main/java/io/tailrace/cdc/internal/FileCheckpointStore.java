@@ -35,7 +35,8 @@ public final class FileCheckpointStore implements CheckpointStore {
             if (Files.size(file) > MAX_FILE_BYTES) {
                 throw new CdcException(file + " is over 16 MB, so it is no checkpoint. Restore it from a backup.");
             }
-            return Optional.of(new String(Files.readAllBytes(file), StandardCharsets.UTF_8).strip());
+            String line = new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
+            return Optional.of(line.endsWith("\n") ? line.substring(0, line.length() - 1) : line);
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException e) {

@@ -121,12 +121,15 @@ public final class JsonParser {
         }
         double nearest = Double.parseDouble(digits);
         BigDecimal exact = new BigDecimal(digits);
-        boolean fits = Double.isFinite(nearest)
-                && new BigDecimal(nearest)
-                                .round(new MathContext(exact.precision()))
-                                .compareTo(exact)
-                        == 0;
-        return fits ? (Number) nearest : exact;
+        return Double.isFinite(nearest) && keepsDigits(nearest, exact) ? (Number) nearest : exact;
+    }
+
+    private static boolean keepsDigits(double nearest, BigDecimal exact) {
+        // Past 15 digits, several decimals round to one double, and only the one that it prints as survives.
+        BigDecimal kept = exact.precision() <= 15
+                ? new BigDecimal(nearest).round(new MathContext(exact.precision()))
+                : BigDecimal.valueOf(nearest);
+        return kept.compareTo(exact) == 0;
     }
 
     private char next() {

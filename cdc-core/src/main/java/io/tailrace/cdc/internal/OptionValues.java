@@ -1,6 +1,7 @@
 package io.tailrace.cdc.internal;
 
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,8 +46,11 @@ public final class OptionValues {
 
     public static long number(String text, long min, long max) {
         String digits = text.strip();
-        if (digits.matches("[+-]?\\d{1,18}") && Long.parseLong(digits) >= min && Long.parseLong(digits) <= max) {
-            return Long.parseLong(digits);
+        if (digits.matches("[+-]?\\d{1,19}")) {
+            BigInteger number = new BigInteger(digits);
+            if (number.bitLength() < Long.SIZE && number.longValue() >= min && number.longValue() <= max) {
+                return number.longValue();
+            }
         }
         throw wrong(text, "a whole number from " + min + (max == Long.MAX_VALUE ? " up" : " to " + max));
     }

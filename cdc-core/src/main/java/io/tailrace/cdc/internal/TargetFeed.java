@@ -45,12 +45,13 @@ final class TargetFeed<P extends Position<P>> {
     /** Waits for what follows it: if that is the commit, one checkpoint serves both. */
     private @Nullable DdlEvent heldDdl;
 
-    TargetFeed(Plan.Target target, Checkpoint<P> start, DeliveryQueue<P> queue, long batchBytes) {
+    TargetFeed(TargetWriter<P> writer, Checkpoint<P> start, long batchBytes) {
+        Plan.Target target = writer.spec();
         name = target.name();
         takesRecords = target.options().sendData() || target.isDryRun();
         takesDdl = target.options().executeDdl() || target.isDryRun();
-        takesSummaries = target.target().wantsTransactionSummaries();
-        this.queue = queue;
+        takesSummaries = writer.wantsSummaries();
+        queue = writer.queue();
         this.batchBytes = batchBytes;
         checkpoint = start;
         lastQueued = start;
@@ -114,11 +115,11 @@ final class TargetFeed<P extends Position<P>> {
         statements++;
     }
 
-    void markCopy(TableName table, boolean begins) {
-        if (wanted && takesRecords) {
+    void markCopy(TableName table, boolean begins, boolean tablePasses) {
+        if (wanted) {
             queueHeldDdl();
             queueAll();
-            queue(new Delivery.CopyMarker<>(table, begins, checkpoint));
+            queue(new Delivery.CopyMarker<>(table, begins, tablePasses && takesRecords, checkpoint));
         }
     }
 
@@ -129,6 +130,10 @@ final class TargetFeed<P extends Position<P>> {
     void commitChunk(CopyChunk chunk) {
         String progress = chunk.progress().get(name);
         close(progress == null ? checkpoint : checkpoint.withCopyProgress(progress));
+        if (progress != null && chunk.isFirst()) {
+            queueFinished();
+            queue(new Delivery.CopyUnderway<>(chunk.table(), checkpoint));
+        }
     }
 
     private void close(Checkpoint<P> after) {

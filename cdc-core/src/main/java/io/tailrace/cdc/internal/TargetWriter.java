@@ -33,6 +33,7 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
     private final DeliveryQueue<P> queue;
     private final MetricRegistry metrics;
     private final Map<EventType, LongAdder> counters = new EnumMap<>(EventType.class);
+    private final Health health = new Health();
     private final CopyRequests copyRequests = new CopyRequests();
     private final CompletableFuture<Optional<Checkpoint<P>>> resumed = new CompletableFuture<>();
     private final CompletableFuture<Void> startStored = new CompletableFuture<>();
@@ -42,7 +43,12 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
 
     private boolean buffering;
     private boolean insideTransaction;
-    private volatile boolean advanced;
+    private boolean copyRequested;
+    private long aliveDue;
+
+    // The reading thread reads these once this one has resumed or ended.
+    private volatile boolean wantsSummaries;
+    private volatile boolean failed;
 
     TargetWriter(Plan<P> plan, Plan.Target spec, CheckpointKeeper<P> keeper) {
         this.plan = plan;
@@ -76,9 +82,16 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
         return startStored;
     }
 
-    /** Tells whether anything new became durable. */
-    boolean hasAdvanced() {
-        return advanced;
+    boolean wantsSummaries() {
+        return wantsSummaries;
+    }
+
+    Health health() {
+        return health;
+    }
+
+    boolean hasFailed() {
+        return failed;
     }
 
     @Nullable
@@ -90,13 +103,9 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
     void run(Consumer<CdcException> onFailure) {
         try {
             target.start(this);
-            try (AutoCloseable closing = target::close) {
-                resumed.complete(Optional.ofNullable(keeper.resume()));
-                try (AutoCloseable storing = keeper::store) {
-                    writeAll();
-                }
-            }
+            Cleanup.after(this::resumeAndWrite, target::close);
         } catch (Throwable e) {
+            failed = true;
             onFailure.accept(Failures.of(spec.label(), e));
         } finally {
             queue.abandon();
@@ -105,23 +114,31 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
         }
     }
 
+    private void resumeAndWrite() throws Exception {
+        wantsSummaries = spec.target().wantsTransactionSummaries();
+        resumed.complete(Optional.ofNullable(keeper.resume()));
+        Cleanup.after(this::writeAll, keeper::store);
+    }
+
     private void writeAll() throws Exception {
-        long interval = spec.options().flushInterval().toNanos();
+        long interval = TimeUnit.NANOSECONDS.convert(spec.options().flushInterval());
         long flushDue = System.nanoTime() + interval;
-        long aliveDue = System.nanoTime() + ALIVE_INTERVAL_NANOS;
         boolean flushPending = false;
+        postponeAliveCheck();
         while (!queue.isDrained()) {
+            health.stillWorks();
             long now = System.nanoTime();
             Delivery<P> next = queue.take(flushPending ? Math.min(flushDue - now, aliveDue - now) : aliveDue - now);
             if (next != null) {
                 deliver(next);
                 flushPending = true;
-                aliveDue = System.nanoTime() + ALIVE_INTERVAL_NANOS;
-            } else if (System.nanoTime() - aliveDue >= 0) {
+            }
+            if (System.nanoTime() - aliveDue >= 0) {
                 if (!target.alive()) {
                     throw new RetryableException("it is not alive.");
                 }
-                aliveDue = System.nanoTime() + ALIVE_INTERVAL_NANOS;
+                flushPending |= copyRequested;
+                postponeAliveCheck();
             }
             if (flushPending && System.nanoTime() - flushDue >= 0) {
                 settle();
@@ -132,23 +149,32 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
         settle();
     }
 
+    /** Follows a call to the target. A checkpoint that moves alone says nothing about whether the target lives. */
+    private void postponeAliveCheck() {
+        aliveDue = System.nanoTime() + ALIVE_INTERVAL_NANOS;
+    }
+
     private void deliver(Delivery<P> delivery) throws Exception {
         if (delivery instanceof Delivery.Rows<P> rows) {
             save(rows);
         } else if (delivery instanceof Delivery.Ddl<P> ddl) {
             settle();
             target.onDdl(ddl.event());
+            postponeAliveCheck();
             count(EventType.DDL_STATEMENT);
             buffering = true;
             delivered = ddl.after();
             settle();
         } else if (delivery instanceof Delivery.CopyMarker<P> marker) {
             mark(marker);
+        } else if (delivery instanceof Delivery.CopyUnderway<P> underway) {
+            copyRequests.copyIsUnderway(underway.table());
+            delivered = underway.after();
         } else {
-            delivery.after().copyRequests().forEach(copyRequests::add);
+            delivery.after().copyRequests().forEach(this::requestCopy);
             delivered = delivery.after();
             settle();
-            advanced = false;
+            health.begin();
             startStored.complete(null);
         }
     }
@@ -176,6 +202,7 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
                 .build();
         if (!batch.records().isEmpty()) {
             buffering = requireNonNull(target.save(batch), "save must return an Ack") == Ack.BUFFERED;
+            postponeAliveCheck();
             batch.forEach(record -> count(record.eventType()));
             if (!buffering) {
                 markDurable(copyRequests.addedTo(after));
@@ -187,35 +214,43 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
 
     private void mark(Delivery.CopyMarker<P> marker) throws Exception {
         if (marker.begins()) {
-            copyRequests.copyBegins(marker.table(), marker.after());
-            target.onCopyBegin(marker.table());
-        } else {
-            target.onCopyEnd(marker.table());
+            copyRequests.copyBegins(marker.table());
         }
-        buffering = true;
+        if (marker.announced()) {
+            if (marker.begins()) {
+                target.onCopyBegin(marker.table());
+            } else {
+                target.onCopyEnd(marker.table());
+            }
+            postponeAliveCheck();
+            buffering = true;
+        }
         delivered = marker.after();
     }
 
     /** Makes what the target has durable, unless that would split a transaction, and stores the checkpoint. */
     private void settle() throws Exception {
         if (delivered != null && !insideTransaction) {
-            Checkpoint<P> checkpoint = copyRequests.addedTo(delivered);
-            if (buffering || !keeper.isDurable(checkpoint)) {
+            // A target may ask for a copy after it took the checkpoints to commit, and then must commit again.
+            while (buffering || copyRequested || !keeper.isDurable(copyRequests.addedTo(delivered))) {
+                copyRequested = false;
                 if (target instanceof IExactlyOnceTarget exact) {
-                    exact.commit(keeper.byPartition(checkpoint));
+                    exact.commit(keeper.byPartition(copyRequests.addedTo(delivered)));
                 } else if (buffering) {
                     target.flush();
                 }
                 buffering = false;
-                markDurable(checkpoint);
+                markDurable(copyRequests.addedTo(delivered));
             }
         }
         keeper.store();
     }
 
     private void markDurable(Checkpoint<P> checkpoint) {
-        keeper.markDurable(checkpoint);
-        advanced = true;
+        if (!keeper.isDurable(checkpoint)) {
+            keeper.markDurable(checkpoint);
+            health.advanced();
+        }
     }
 
     private void count(EventType type) {
@@ -249,6 +284,6 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
                     + plan.processor().type()
                     + " source cannot copy tables. Load the table into the target yourself, and skip this change.");
         }
-        copyRequests.add(table);
+        copyRequested |= copyRequests.add(table);
     }
 }

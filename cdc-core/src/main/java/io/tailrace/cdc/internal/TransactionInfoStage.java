@@ -30,11 +30,6 @@ public final class TransactionInfoStage implements Stage {
 
     @Override
     public void record(ChangeRecord record) {
-        if (record.metadata().containsKey("snapshot")) {
-            // A copied row belongs to no source transaction.
-            next.record(record);
-            return;
-        }
         counts.computeIfAbsent(record.record().schema().name(), table -> new long[1])[0]++;
         last = record;
         held.add(record);

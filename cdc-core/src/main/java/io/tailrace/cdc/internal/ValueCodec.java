@@ -73,6 +73,8 @@ final class ValueCodec {
     private void addScalars() {
         add(Long.class, (value, out) -> out.writeLong(value), DataInputStream::readLong);
         add(Integer.class, (value, out) -> out.writeInt(value), DataInputStream::readInt);
+        add(Short.class, (value, out) -> out.writeShort(value), DataInputStream::readShort);
+        add(Byte.class, (value, out) -> out.writeByte(value), DataInputStream::readByte);
         add(Boolean.class, (value, out) -> out.writeBoolean(value), DataInputStream::readBoolean);
         add(Double.class, (value, out) -> out.writeDouble(value), DataInputStream::readDouble);
         add(Float.class, (value, out) -> out.writeFloat(value), DataInputStream::readFloat);

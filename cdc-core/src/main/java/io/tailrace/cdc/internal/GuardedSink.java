@@ -1,0 +1,79 @@
+package io.tailrace.cdc.internal;
+
+import io.tailrace.cdc.ChangeReader;
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.ChangeSink;
+import io.tailrace.cdc.CopyChunk;
+import io.tailrace.cdc.DdlEvent;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stays failed once a call has failed. A reader that swallowed the exception, as listeners of client libraries do, could
+ * otherwise commit past the change that was lost.
+ */
+final class GuardedSink<P> implements ChangeSink<P> {
+    private final ChangeSink<P> sink;
+    private @Nullable RuntimeException failure;
+    private boolean wanted;
+
+    GuardedSink(ChangeSink<P> sink) {
+        this.sink = sink;
+    }
+
+    /** Polls the reader, and throws the sink's own failure whatever the reader made of it. */
+    boolean poll(ChangeReader<P> reader) throws Exception {
+        boolean more;
+        try {
+            more = reader.poll(this);
+        } catch (Exception e) {
+            throw failure != null ? failure : e;
+        }
+        throwIfFailed();
+        return more;
+    }
+
+    @Override
+    public boolean begin(String transaction) {
+        guard(() -> wanted = sink.begin(transaction));
+        return wanted;
+    }
+
+    @Override
+    public void record(ChangeRecord record) {
+        guard(() -> sink.record(record));
+    }
+
+    @Override
+    public void ddl(DdlEvent event) {
+        guard(() -> sink.ddl(event));
+    }
+
+    @Override
+    public void commit(P position) {
+        guard(() -> sink.commit(position));
+    }
+
+    @Override
+    public void copy(CopyChunk chunk) {
+        guard(() -> sink.copy(chunk));
+    }
+
+    private void guard(Runnable call) {
+        throwIfFailed();
+        try {
+            call.run();
+        } catch (RuntimeException e) {
+            failure = e;
+            throw e;
+        } catch (Error e) {
+            failure = Failures.of("Passing on a change failed", e);
+            throw failure;
+        }
+    }
+
+    private void throwIfFailed() {
+        if (failure != null) {
+            throw failure;
+        }
+    }
+}
