@@ -77,7 +77,7 @@ final class StartParser {
     }
 
     /** A time without a zone is UTC, as in YAML itself. */
-    private static Instant time(String text) {
+    static Instant time(String text) {
         if (EPOCH_SECONDS.matcher(text).matches()) {
             return Instant.ofEpochSecond(Long.parseLong(text));
         }
