@@ -1,0 +1,54 @@
+package io.tailrace.cdc.json;
+
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import java.util.HexFormat;
+
+/** The escaping that Jackson does not do as the format needs: of surrogates, and of Unicode's own line breaks. */
+final class Escapes {
+    private static final HexFormat HEX = HexFormat.of().withUpperCase();
+
+    private Escapes() {}
+
+    /** Tells whether Jackson's own escaping is right for this text. */
+    static boolean isOrdinary(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            char character = text.charAt(i);
+            if (character >= 0x80 && isSpecial(character)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Returns the text as a JSON string, with its quotes. */
+    static String quote(String text) {
+        StringBuilder quoted = new StringBuilder(text.length() + 16).append('"');
+        JsonStringEncoder.getInstance().quoteAsString(text, quoted);
+        return forOneLine(quoted.append('"').toString());
+    }
+
+    /** Returns JSON of the same meaning that UTF-8 can hold and that no reader splits into lines. */
+    static String forOneLine(String json) {
+        // In valid JSON these two can only be white space.
+        String flat = json.replace('\n', ' ').replace('\r', ' ');
+        if (isOrdinary(flat)) {
+            return flat;
+        }
+        StringBuilder safe = new StringBuilder(flat.length() + 16);
+        int at = 0;
+        while (at < flat.length()) {
+            int codePoint = flat.codePointAt(at);
+            if (Character.isBmpCodePoint(codePoint) && isSpecial((char) codePoint)) {
+                safe.append("\\u").append(HEX.toHexDigits((char) codePoint));
+            } else {
+                safe.appendCodePoint(codePoint);
+            }
+            at += Character.charCount(codePoint);
+        }
+        return safe.toString();
+    }
+
+    private static boolean isSpecial(char character) {
+        return Character.isSurrogate(character) || character == 0x85 || character == 0x2028 || character == 0x2029;
+    }
+}

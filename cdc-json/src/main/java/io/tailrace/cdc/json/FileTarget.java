@@ -1,0 +1,137 @@
+package io.tailrace.cdc.json;
+
+import io.tailrace.cdc.Ack;
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.ChangeBatch;
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.IExactlyOnceTarget;
+import io.tailrace.cdc.Problem;
+import io.tailrace.cdc.TargetContext;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** JSON lines in a file, exactly once. */
+final class FileTarget implements JsonLinesTarget, IExactlyOnceTarget {
+    private final JsonEventWriter writer = new JsonEventWriter();
+    private final Path path;
+    private final boolean summaries;
+    private @Nullable FileRun run;
+
+    FileTarget(Path path, boolean summaries) {
+        this.path = path;
+        this.summaries = summaries;
+    }
+
+    @Override
+    public JsonLinesTarget withTransactionSummaries(boolean on) {
+        return new FileTarget(path, on);
+    }
+
+    @Override
+    public boolean wantsTransactionSummaries() {
+        return summaries;
+    }
+
+    @Override
+    public void start(TargetContext context) throws Exception {
+        if (run != null) {
+            throw new CdcException("The target for " + path + " is already running. Stop its pipeline first.");
+        }
+        try {
+            run = new FileRun(OutputPath.resolve(path), context);
+        } catch (IOException e) {
+            throw IoErrors.unusable(path, e);
+        }
+    }
+
+    @Override
+    public Map<String, String> claim(Set<String> partitions) throws Exception {
+        try {
+            return started().claim(partitions);
+        } catch (IOException e) {
+            throw IoErrors.unusable(path, e);
+        }
+    }
+
+    @Override
+    public Ack save(ChangeBatch batch) throws Exception {
+        append(out -> writer.writeLines(batch, out));
+        return Ack.BUFFERED;
+    }
+
+    @Override
+    public void onDdl(DdlEvent event) throws Exception {
+        append(out -> writer.writeLine(event, out));
+    }
+
+    @Override
+    public void commit(Map<String, String> checkpoints) throws Exception {
+        try {
+            started().commit(checkpoints);
+        } catch (IOException e) {
+            throw IoErrors.unusable(path, e);
+        }
+    }
+
+    /** A pipeline calls {@link #commit} instead. This serves a caller that knows only the plain contract. */
+    @Override
+    public void flush() throws Exception {
+        commit(Map.of());
+    }
+
+    @Override
+    public void close() throws Exception {
+        FileRun ending = run;
+        run = null;
+        try {
+            if (ending != null) {
+                ending.close();
+            }
+        } catch (IOException e) {
+            throw IoErrors.unusable(path, e);
+        }
+    }
+
+    @Override
+    public List<Problem> check() throws Exception {
+        try {
+            FileState state = new FileState(OutputPath.resolve(path));
+            state.requireWritable();
+            Commit commit = state.load().orElse(null);
+            state.lengthToKeep(commit);
+            if (commit != null && state.hasLostData(commit)) {
+                return List.of(Problem.warning(path + " is missing or empty, but " + commit.length()
+                        + " bytes were committed to it. Put it back, or set 'missed_changes: accept' on the target to"
+                        + " go on in a new file."));
+            }
+            return List.of();
+        } catch (IOException e) {
+            return errorOf(IoErrors.unusable(path, e));
+        } catch (CdcException e) {
+            return errorOf(e);
+        }
+    }
+
+    private static List<Problem> errorOf(CdcException failure) {
+        return List.of(Problem.error(String.valueOf(failure.getMessage())));
+    }
+
+    private void append(FileRun.Lines lines) throws Exception {
+        try {
+            started().append(lines);
+        } catch (IOException e) {
+            throw IoErrors.unusable(path, e);
+        }
+    }
+
+    private FileRun started() {
+        if (run == null) {
+            throw new IllegalStateException("The target for " + path + " is not started.");
+        }
+        return run;
+    }
+}

@@ -1,0 +1,130 @@
+package io.tailrace.cdc.json;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.ColumnType;
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.DdlKind;
+import io.tailrace.cdc.EventType;
+import io.tailrace.cdc.JsonText;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.TableSchema;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads back what {@link JsonEventWriter} wrote. What the JSON does not hold, such as {@link DdlEvent#renames()}, stays
+ * at its default, and keys that it does not know are ignored. Not thread-safe.
+ */
+public final class JsonEventReader {
+    private final RowReader rows;
+
+    /**
+     * Creates a reader whose columns are all {@link ColumnType#ANY}. Values are strings, booleans, lists, maps, Longs,
+     * BigIntegers and Doubles. A fraction that a double would round stays a {@link JsonText}.
+     */
+    public JsonEventReader() {
+        this(table -> null);
+    }
+
+    /**
+     * Creates a reader that gives values the classes that their {@link ColumnType}s name.
+     *
+     * @param schemas returns a table's schema, or null to read that table without one
+     */
+    public JsonEventReader(Function<TableName, @Nullable TableSchema> schemas) {
+        rows = new RowReader(requireNonNull(schemas, "schemas"));
+    }
+
+    /**
+     * Reads one line.
+     *
+     * @return a {@link DdlEvent} if the line has an {@code action}, or else a {@link ChangeRecord}
+     * @throws CdcException if the line is no event, or does not fit its table's schema
+     */
+    public Object read(String line) {
+        JsonObject json = JsonObject.parse(line);
+        return json.keys().contains("action") ? ddl(json) : record(json);
+    }
+
+    /** Like {@link #read(String)}, for a line in UTF-8. */
+    public Object read(byte[] line) {
+        ByteBuffer bytes = ByteBuffer.wrap(line);
+        try {
+            return read(StandardCharsets.UTF_8.newDecoder().decode(bytes).toString());
+        } catch (CharacterCodingException e) {
+            throw JsonObject.malformed("it is not UTF-8 at byte " + bytes.position());
+        }
+    }
+
+    private ChangeRecord record(JsonObject json) {
+        EventType type = eventType(json.required("event_type", String.class));
+        ChangeRecord.Builder builder = ChangeRecord.builder(type)
+                .globalId(json.optional("global_id", String.class))
+                .transactionId(json.optional("transaction_id", String.class))
+                .service(json.optional("service", String.class))
+                .source(json.optional("source", String.class));
+        number(json, "event_timestamp").ifPresent(builder::eventTimestamp);
+        number(json, "position").ifPresent(builder::position);
+        number(json, "sequence").ifPresent(builder::sequence);
+        if (type != EventType.UPDATE && json.value("before") != null) {
+            throw JsonObject.malformed("it has a 'before', but is no UPDATE");
+        }
+        if (type != EventType.GLOBAL) {
+            rows.readInto(builder, json);
+        } else if (json.value("record") != null) {
+            throw JsonObject.malformed("it has a 'record', but is a GLOBAL summary");
+        }
+        JsonObject metadata = json.optional("metadata", JsonObject.class);
+        if (metadata != null) {
+            builder.metadata(metadata.toMap());
+        }
+        return builder.build();
+    }
+
+    private static DdlEvent ddl(JsonObject json) {
+        DdlEvent.Builder builder = DdlEvent.builder(kind(json.required("action", String.class)))
+                .service(json.optional("service", String.class))
+                .schemaName(json.optional("schema_name", String.class))
+                .statement(json.optional("statement", String.class))
+                .globalId(json.optional("global_id", String.class))
+                .source(json.optional("source", String.class));
+        number(json, "event_timestamp").ifPresent(builder::eventTimestamp);
+        number(json, "position").ifPresent(builder::position);
+        String table = json.optional("table_name", String.class);
+        if (table != null) {
+            builder.changedTables(List.of(new TableName(json.required("schema_name", String.class), table)));
+        }
+        return builder.build();
+    }
+
+    private static EventType eventType(String name) {
+        for (EventType type : EventType.values()) {
+            if (type != EventType.DDL_STATEMENT && type.jsonName().equals(name)) {
+                return type;
+            }
+        }
+        throw JsonObject.malformed("'event_type' is not INSERT, UPDATE, DELETE or GLOBAL");
+    }
+
+    /** Each action has a kind of its own name, which claims no more than the action does. */
+    private static DdlKind kind(String action) {
+        for (DdlKind kind : DdlKind.values()) {
+            if (kind.name().equals(action) && kind.action().name().equals(action)) {
+                return kind;
+            }
+        }
+        throw JsonObject.malformed("'action' is not the name of a DdlAction");
+    }
+
+    private static Optional<Long> number(JsonObject json, String key) {
+        return Optional.ofNullable(json.optional(key, Long.class));
+    }
+}

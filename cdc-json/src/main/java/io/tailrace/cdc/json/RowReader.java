@@ -1,0 +1,98 @@
+package io.tailrace.cdc.json;
+
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.Column;
+import io.tailrace.cdc.ColumnType;
+import io.tailrace.cdc.Row;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.TableSchema;
+import java.time.DateTimeException;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a line's rows, with the schema given for their table or else one made from the line. */
+final class RowReader {
+    private record Layout(TableName table, List<String> columns, List<String> key) {
+        TableSchema toSchema() {
+            return TableSchema.of(
+                    table,
+                    columns.stream()
+                            .map(name -> Column.of(name, ColumnType.ANY))
+                            .toList(),
+                    key);
+        }
+    }
+
+    private final Function<TableName, @Nullable TableSchema> givenSchemas;
+    private final BoundedCache<Layout, TableSchema> madeSchemas = new BoundedCache<>(Layout::toSchema);
+
+    RowReader(Function<TableName, @Nullable TableSchema> givenSchemas) {
+        this.givenSchemas = givenSchemas;
+    }
+
+    void readInto(ChangeRecord.Builder builder, JsonObject line) {
+        TableName table =
+                new TableName(line.required("schema_name", String.class), line.required("table_name", String.class));
+        List<String> key = primaryKey(line.value("primary_key"));
+        JsonObject record = line.required("record", JsonObject.class);
+        JsonObject before = line.optional("before", JsonObject.class);
+        TableSchema schema = givenSchemas.apply(table);
+        if (schema == null) {
+            schema = madeSchemas.get(new Layout(table, columns(record, before, key), key));
+        } else if (!schema.name().equals(table) || !schema.primaryKey().equals(key)) {
+            throw misfit(schema, "the line is of " + table + " with the key " + key);
+        }
+        builder.record(row(record, schema)).before(before == null ? null : row(before, schema));
+    }
+
+    private static List<String> primaryKey(@Nullable Object value) {
+        if (value == null) {
+            return List.of();
+        } else if (value instanceof String column) {
+            return List.of(column);
+        } else if (value instanceof List<?> columns && columns.stream().allMatch(String.class::isInstance)) {
+            return columns.stream().map(String.class::cast).toList();
+        }
+        throw JsonObject.malformed("'primary_key' is neither a string nor an array of strings");
+    }
+
+    /** Either row may be partial, and may lack the key. The fuller one knows more of the table's order. */
+    private static List<String> columns(JsonObject record, @Nullable JsonObject before, List<String> key) {
+        Set<String> ofBefore = before == null ? Set.of() : before.keys();
+        Set<String> columns =
+                new LinkedHashSet<>(ofBefore.size() > record.keys().size() ? ofBefore : record.keys());
+        columns.addAll(record.keys());
+        columns.addAll(ofBefore);
+        columns.addAll(key);
+        return List.copyOf(columns);
+    }
+
+    private static Row row(JsonObject json, TableSchema schema) {
+        @Nullable Object[] values = new Object[schema.columns().size()];
+        Arrays.fill(values, Row.ABSENT);
+        for (String name : json.keys()) {
+            int index = schema.indexOf(name);
+            if (index < 0) {
+                throw misfit(schema, "the line has a column '" + name + "' that the schema lacks");
+            }
+            Column column = schema.columns().get(index);
+            try {
+                values[index] = TypedValues.read(json, column);
+            } catch (IllegalArgumentException | DateTimeException e) {
+                // Not kept as the cause, because it may quote the value.
+                throw misfit(schema, "the value of column '" + name + "' is no " + column.type());
+            }
+        }
+        return Row.of(schema, values);
+    }
+
+    private static CdcException misfit(TableSchema schema, String cause) {
+        return new CdcException("Cannot read the line with the schema given for " + schema.name() + ": " + cause
+                + ". Give the schema that the table had when the line was written, or none.");
+    }
+}
