@@ -11,6 +11,11 @@
   <artifactId>cdc-cli</artifactId>
   <description>The cdc command</description>
 
+  <properties>
+    <!-- ./cdc puts every jar of this folder on the class path. -->
+    <lib.directory>${project.build.directory}/lib</lib.directory>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tailrace</groupId>
@@ -19,6 +24,7 @@
     <dependency>
       <groupId>io.tailrace</groupId>
       <artifactId>cdc-json</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.tailrace</groupId>
@@ -36,6 +42,59 @@
       <version>2.7</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-clean-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>remove-old-jars</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>clean</goal>
+            </goals>
+            <configuration>
+              <excludeDefaultDirectories>true</excludeDefaultDirectories>
+              <filesets>
+                <fileset>
+                  <directory>${lib.directory}</directory>
+                </fileset>
+              </filesets>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <outputDirectory>${lib.directory}</outputDirectory>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>copy-runtime-jars</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputDirectory>${lib.directory}</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 
   <profiles>
     <profile>

@@ -1,0 +1,85 @@
+package io.tailrace.cdc.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.Charset;
+import java.nio.charset.CoderResult;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.yaml.snakeyaml.reader.StreamReader;
+
+/** Reads a pipeline file's text, as editors on any system save it. */
+final class FileText {
+    static final int MAX_BYTES = 1 << 20;
+
+    private static final String BYTE_ORDER_MARK = Character.toString(0xFEFF);
+
+    private FileText() {}
+
+    /** Returns the text with no byte order mark, and with LF for every line end. */
+    static String read(Path file, Mistakes mistakes) {
+        ByteBuffer bytes = ByteBuffer.wrap(bytesOf(file));
+        Charset charset = charsetOf(bytes);
+        CharBuffer decoded = CharBuffer.allocate(bytes.remaining());
+        CoderResult result = charset.newDecoder().decode(bytes, decoded, true);
+        String text = decoded.flip().toString().replace("\r\n", "\n").replace('\r', '\n');
+        if (result.isError()) {
+            throw mistakes.fatal(
+                    lineAt(text, text.length()),
+                    "This line is not valid " + charset.name() + ". Save the file as UTF-8.");
+        }
+        for (int i = 0; i < text.length(); i = text.offsetByCodePoints(i, 1)) {
+            if (!StreamReader.isPrintable(text.codePointAt(i))) {
+                throw mistakes.fatal(
+                        lineAt(text, i),
+                        "This line holds a control character. Remove it, or save the file as UTF-8 text.");
+            }
+        }
+        return text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
+    }
+
+    private static byte[] bytesOf(Path file) {
+        if (Files.isDirectory(file)) {
+            throw UsageException.of(file + " is a folder. Name the pipeline file in it.");
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                throw UsageException.of(
+                        file
+                                + " is over 1 MB, too big for a pipeline file. Name the YAML file that describes the pipeline.");
+            }
+            return bytes;
+        } catch (NoSuchFileException e) {
+            throw UsageException.of("There is no file " + file.toAbsolutePath() + ". Check the path.");
+        } catch (AccessDeniedException e) {
+            throw UsageException.of("This user may not read " + file + ". Check its permissions.");
+        } catch (IOException e) {
+            throw UsageException.of("Cannot read the pipeline file: " + e.getMessage() + ". Check the path.");
+        }
+    }
+
+    private static Charset charsetOf(ByteBuffer bytes) {
+        return switch (bytes.remaining() < 2 ? 0 : bytes.getChar(0)) {
+            case 0xFEFF -> UTF_16BE;
+            case 0xFFFE -> UTF_16LE;
+            default -> UTF_8;
+        };
+    }
+
+    static int lineAt(String text, int index) {
+        return 1
+                + (int) text.chars()
+                        .limit(index)
+                        .filter(character -> character == '\n')
+                        .count();
+    }
+}

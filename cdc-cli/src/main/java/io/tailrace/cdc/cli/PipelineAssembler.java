@@ -1,0 +1,144 @@
+package io.tailrace.cdc.cli;
+
+import io.tailrace.cdc.Filter;
+import io.tailrace.cdc.IProcessor;
+import io.tailrace.cdc.Option;
+import io.tailrace.cdc.Pipeline;
+import io.tailrace.cdc.RetryPolicy;
+import io.tailrace.cdc.TargetFactory;
+import io.tailrace.cdc.TargetOptions;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Tells a pipeline's builder what the sections of a file say. The result counts only if they reported no mistake. */
+final class PipelineAssembler {
+    private final Adapters adapters;
+    private final Map<String, FilterTypes.Kind> filters = FilterTypes.byType();
+    private final Path folder;
+
+    PipelineAssembler(Adapters adapters, Path folder) {
+        this.adapters = adapters;
+        this.folder = folder;
+    }
+
+    KeyHints hints() {
+        KeyHints hints = new KeyHints();
+        hints.place("at the top level", PipelineKeys.TOP_LEVEL);
+        hints.place("under 'retry'", PipelineKeys.OF_RETRY);
+        hints.place("in the source, a filter or a target", List.of(Section.TYPE));
+        hints.place("in an entry of 'targets'", PipelineKeys.OF_EVERY_TARGET);
+        adapters.sources().forEach((type, source) -> hints.place("under a 'source' of type " + type, source.options()));
+        filters.forEach((type, filter) -> hints.place("in a filter of type " + type, filter.options()));
+        adapters.targets().forEach((type, target) -> hints.place("in a target of type " + type, target.options()));
+        return hints;
+    }
+
+    PipelineFile assemble(Section top) {
+        top.allowOnly(PipelineKeys.TOP_LEVEL);
+        String service = top.find(PipelineKeys.SERVICE).orElse("unnamed");
+        Pipeline.Builder builder = Pipeline.builder(service)
+                .batchBytes(top.get(PipelineKeys.BATCH_SIZE))
+                .queueBytes(top.get(PipelineKeys.QUEUE_SIZE))
+                .stopTimeout(top.get(PipelineKeys.STOP_TIMEOUT));
+        setState(top, builder);
+        top.section(PipelineKeys.RETRY).flatMap(PipelineAssembler::retry).ifPresent(builder::retry);
+        top.section(PipelineKeys.SOURCE).flatMap(this::source).ifPresent(builder::source);
+        top.sections(PipelineKeys.FILTERS).forEach(section -> filter(section).ifPresent(builder::filter));
+        Map<String, Integer> linesByName = new HashMap<>();
+        top.sections(PipelineKeys.TARGETS).forEach(section -> addTarget(section, linesByName, builder));
+        return new PipelineFile(service, builder);
+    }
+
+    private void setState(Section top, Pipeline.Builder builder) {
+        Optional<Path> directory = top.find(PipelineKeys.STATE_DIR);
+        if (top.get(PipelineKeys.CHECKPOINTS) == PipelineKeys.Checkpoints.NONE) {
+            builder.noCheckpoints();
+        } else if (directory.isEmpty()) {
+            directory = Optional.of(builder.defaultStateDirectory());
+        }
+        directory.ifPresent(path -> builder.stateDirectory(folder.resolve(path).normalize()));
+    }
+
+    private static Optional<RetryPolicy> retry(Section section) {
+        section.allowOnly(PipelineKeys.OF_RETRY);
+        Duration first = section.get(PipelineKeys.FIRST_DELAY);
+        Duration max = section.get(PipelineKeys.MAX_DELAY);
+        Optional<Long> retries = section.find(PipelineKeys.MAX_RETRIES);
+        if (first.compareTo(max) > 0) {
+            // One that is left out gives way to the other.
+            if (!section.has(PipelineKeys.MAX_DELAY)) {
+                max = first;
+            } else if (!section.has(PipelineKeys.FIRST_DELAY)) {
+                first = max;
+            } else {
+                if (section.isSound()) {
+                    section.report(PipelineKeys.MAX_DELAY, "is shorter than 'first_delay'. Make it at least as long.");
+                }
+                return Optional.empty();
+            }
+        }
+        RetryPolicy policy = RetryPolicy.backoff(first, max);
+        return Optional.of(retries.map(policy::maxRetries).orElse(policy));
+    }
+
+    private Optional<IProcessor<?>> source(Section section) {
+        return section.kind("source", adapters.sources()).flatMap(factory -> {
+            section.allowOnly(withType(factory.options(), List.of()));
+            // The stricter rules replace the source's own, so that one mistake gets one message.
+            List<Option<?>> options = factory.options().stream()
+                    .<Option<?>>map(option -> stricter(option, section))
+                    .toList();
+            return section.create(options, folder, factory::create);
+        });
+    }
+
+    private static Option<?> stricter(Option<?> option, Section section) {
+        for (Option<?> globs : List.of(FilterTypes.TABLES, FilterTypes.EXCLUDE_TABLES)) {
+            if (globs.name().equals(option.name()) && section.has(option)) {
+                return globs;
+            }
+        }
+        return option;
+    }
+
+    private Optional<Filter> filter(Section section) {
+        return section.kind("filter", filters).flatMap(kind -> {
+            section.allowOnly(withType(kind.options(), List.of()));
+            return section.create(kind.options(), folder, kind.factory());
+        });
+    }
+
+    private void addTarget(Section section, Map<String, Integer> linesByName, Pipeline.Builder builder) {
+        TargetFactory factory = section.kind("target", adapters.targets()).orElse(null);
+        TargetOptions options = TargetOptions.defaults()
+                .executeDdl(section.get(PipelineKeys.EXECUTE_DDL))
+                .sendData(section.get(PipelineKeys.SEND_DATA))
+                .flushInterval(section.get(PipelineKeys.FLUSH_INTERVAL))
+                .acceptMissedChanges(section.get(PipelineKeys.MISSED_CHANGES) == PipelineKeys.MissedChanges.ACCEPT);
+        Optional<String> givenName = section.find(PipelineKeys.NAME);
+        if (factory == null) {
+            return;
+        }
+        section.allowOnly(withType(factory.options(), PipelineKeys.OF_EVERY_TARGET));
+        String name = givenName.orElse(factory.type());
+        Integer namesake = linesByName.putIfAbsent(name, section.line());
+        if (namesake != null) {
+            section.reportWhole(
+                    "The target on line " + namesake + " is named '" + name + "' too. Give each its own 'name'.");
+        }
+        section.create(factory.options(), folder, factory::create)
+                .ifPresent(target -> builder.target(name, target, options));
+    }
+
+    private static List<Option<?>> withType(List<Option<?>> own, List<Option<?>> common) {
+        List<Option<?>> all = new ArrayList<>(List.of(Section.TYPE));
+        all.addAll(common);
+        all.addAll(own);
+        return all;
+    }
+}

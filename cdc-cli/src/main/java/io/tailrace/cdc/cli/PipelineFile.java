@@ -1,0 +1,32 @@
+package io.tailrace.cdc.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.Pipeline;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** A pipeline as its file defines it. Nothing has connected yet. */
+record PipelineFile(String service, Pipeline.Builder builder) {
+    /**
+     * Reads and checks the file.
+     *
+     * @throws UsageException with every mistake in it
+     */
+    static PipelineFile read(String name, Map<String, String> environment, Adapters adapters) {
+        Path file = Path.of(name);
+        Mistakes mistakes = new Mistakes(name);
+        Value document = YamlValues.parse(FileText.read(file, mistakes), environment, mistakes);
+        // A pipe, such as /dev/stdin, has no folder of its own.
+        boolean isPiped = !Files.isRegularFile(file) || file.startsWith("/dev/stdin");
+        Path folder = isPiped
+                ? Path.of("").toAbsolutePath()
+                : requireNonNull(file.toAbsolutePath().getParent());
+        PipelineAssembler assembler = new PipelineAssembler(adapters, folder);
+        return Section.of(document, "A pipeline file", mistakes, assembler.hints())
+                .map(assembler::assemble)
+                .filter(pipeline -> mistakes.isEmpty())
+                .orElseThrow(mistakes::toException);
+    }
+}

@@ -1,0 +1,112 @@
+package io.tailrace.cdc.cli;
+
+import io.tailrace.cdc.Option;
+import io.tailrace.cdc.Pipeline;
+import io.tailrace.cdc.RetryPolicy;
+import io.tailrace.cdc.TargetOptions;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+
+/** The keys of a pipeline file that belong to no source, filter or target type. */
+final class PipelineKeys {
+    enum Checkpoints {
+        FILE,
+        NONE
+    }
+
+    enum MissedChanges {
+        STOP,
+        ACCEPT
+    }
+
+    static final Option<String> SERVICE =
+            name("service", "Name the pipeline, as in 'service: shop'.").required();
+    static final Option<Path> STATE_DIR = Option.text("state_dir", "The folder for checkpoints and big transactions.")
+            .map(PipelineKeys::folder);
+    static final Option<Checkpoints> CHECKPOINTS = Option.choice(
+                    "checkpoints", "Where checkpoints are kept.", Checkpoints.class)
+            .orElse(Checkpoints.FILE);
+    static final Option<Object> SOURCE = nested(
+                    "source", "Say where the changes come from, with a 'type' and that type's keys.")
+            .required();
+    static final Option<Object> FILTERS = nested("filters", "What shapes the changes, in order.");
+    static final Option<Object> TARGETS = nested(
+                    "targets", "List where the changes go, as in '- {type: jsonl, send_data: true}'.")
+            .required();
+    static final Option<Long> BATCH_SIZE =
+            size("batch_size", "How big a batch grows under load.").orElse(Pipeline.Builder.DEFAULT_BATCH_BYTES);
+    static final Option<Long> QUEUE_SIZE =
+            size("queue_size", "How much may wait for one target.").orElse(Pipeline.Builder.DEFAULT_QUEUE_BYTES);
+    static final Option<Duration> STOP_TIMEOUT =
+            duration("stop_timeout", "How long a clean stop may take.").orElse(Pipeline.Builder.DEFAULT_STOP_TIMEOUT);
+    static final Option<Object> RETRY = nested("retry", "How to wait out a failure that may pass.");
+    static final List<Option<?>> TOP_LEVEL = List.of(
+            SERVICE, STATE_DIR, CHECKPOINTS, SOURCE, FILTERS, TARGETS, BATCH_SIZE, QUEUE_SIZE, STOP_TIMEOUT, RETRY);
+
+    static final Option<Duration> FIRST_DELAY =
+            duration("first_delay", "The wait before the first retry.").orElse(RetryPolicy.DEFAULT.firstDelay());
+    static final Option<Duration> MAX_DELAY =
+            duration("max_delay", "The longest wait.").orElse(RetryPolicy.DEFAULT.maxDelay());
+    static final Option<Long> MAX_RETRIES =
+            Option.number("max_retries", "How many retries in a row before giving up.", 0, Long.MAX_VALUE);
+    static final List<Option<?>> OF_RETRY = List.of(FIRST_DELAY, MAX_DELAY, MAX_RETRIES);
+
+    static final Option<String> NAME = name("name", "The key of the target's checkpoint.");
+    static final Option<Boolean> EXECUTE_DDL = Option.flag("execute_ddl", "Whether the target gets schema changes.")
+            .orElse(TargetOptions.defaults().executeDdl());
+    static final Option<Boolean> SEND_DATA = Option.flag("send_data", "Whether the target gets records.")
+            .orElse(TargetOptions.defaults().sendData());
+    static final Option<Duration> FLUSH_INTERVAL = Option.duration(
+                    "flush_interval", "How often buffered changes are made durable.")
+            .orElse(TargetOptions.DEFAULT_FLUSH_INTERVAL);
+    static final Option<MissedChanges> MISSED_CHANGES = Option.choice(
+                    "missed_changes", "What to do if the target lacks earlier changes.", MissedChanges.class)
+            .orElse(TargetOptions.defaults().acceptMissedChanges() ? MissedChanges.ACCEPT : MissedChanges.STOP);
+    static final List<Option<?>> OF_EVERY_TARGET =
+            List.of(NAME, EXECUTE_DDL, SEND_DATA, FLUSH_INTERVAL, MISSED_CHANGES);
+
+    private PipelineKeys() {}
+
+    private static Option<Object> nested(String key, String description) {
+        return Option.of(key, description, Function.identity());
+    }
+
+    private static Option<String> name(String key, String description) {
+        return Option.text(key, description).map(name -> {
+            require(
+                    !name.isBlank() && name.chars().noneMatch(Character::isISOControl),
+                    "must be a name on one line, and not empty.");
+            return name;
+        });
+    }
+
+    private static Option<Long> size(String key, String description) {
+        return Option.size(key, description).map(bytes -> {
+            require(bytes > 0, "must be above zero.");
+            return bytes;
+        });
+    }
+
+    private static Option<Duration> duration(String key, String description) {
+        return Option.duration(key, description).map(duration -> {
+            require(!duration.isZero(), "must be 1ms or more.");
+            return duration;
+        });
+    }
+
+    private static Path folder(String path) {
+        require(!path.isBlank(), "is empty. Name a folder, or remove the key.");
+        require(
+                !path.equals("~") && !path.startsWith("~/"),
+                "starts with ~, which only a shell understands. Write ${HOME}.");
+        return Path.of(path);
+    }
+
+    private static void require(boolean condition, String problem) {
+        if (!condition) {
+            throw new IllegalArgumentException(problem);
+        }
+    }
+}

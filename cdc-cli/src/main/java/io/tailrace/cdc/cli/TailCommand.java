@@ -1,0 +1,179 @@
+package io.tailrace.cdc.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tailrace.cdc.ConfigException;
+import io.tailrace.cdc.IProcessor;
+import io.tailrace.cdc.Pipeline;
+import io.tailrace.cdc.ProcessorFactory;
+import io.tailrace.cdc.RetryPolicy;
+import io.tailrace.cdc.Settings;
+import io.tailrace.cdc.TargetFactory;
+import io.tailrace.cdc.TargetOptions;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "tail",
+        description = "Print changes and DDL as JSON lines, with no file and no state.",
+        footer = "%nThe password comes from CDC_PASSWORD, or from a prompt.")
+final class TailCommand implements Callable<Integer> {
+    static final String PASSWORD_VARIABLE = "CDC_PASSWORD";
+
+    private static final System.Logger LOG = System.getLogger(TailCommand.class.getName());
+    private static final Pattern SCHEME = Pattern.compile("([A-Za-z][A-Za-z0-9]*)(?:\\+[A-Za-z]+)?://");
+    private static final String FILE_SCHEME = "file:";
+    private static final String FILE_SOURCE_TYPE = "mysql";
+    private static final String TARGET_TYPE = "jsonl";
+
+    /** Somebody is watching, so a mistyped host must not be retried for ever. */
+    private static final RetryPolicy RETRY = RetryPolicy.DEFAULT.maxRetries(3);
+
+    private final Context context;
+
+    @Parameters(paramLabel = "URI", description = "A server, such as mysql://db1:3306, or a binlog file or folder.")
+    private String uri = "";
+
+    @CommandLine.Option(names = "--user", paramLabel = "U", description = "The account to log in with.")
+    private @Nullable String user;
+
+    @CommandLine.Option(
+            names = "--tables",
+            paramLabel = "GLOB",
+            description = "Only these tables, such as 'shop.*'. Repeatable.")
+    private List<String> tables = new ArrayList<>();
+
+    @CommandLine.Option(
+            names = "--start",
+            paramLabel = "S",
+            description = "Where to begin. Default: latest for a server, the beginning for files.")
+    private @Nullable String start;
+
+    TailCommand(Context context) {
+        this.context = context;
+    }
+
+    @Override
+    public Integer call() {
+        Adapters adapters = context.adapters().get();
+        Matcher scheme = SCHEME.matcher(uri);
+        boolean isServer = scheme.lookingAt() && !hasFileScheme();
+        String location = isServer ? uri : fileUri();
+        ProcessorFactory source =
+                installed(adapters.sources(), isServer ? scheme.group(1) : FILE_SOURCE_TYPE, "source");
+        TargetFactory target = installed(adapters.targets(), TARGET_TYPE, "target");
+        Pipeline pipeline = Pipeline.builder("tail")
+                .source(create(source, settings(location, isServer)))
+                .target(
+                        "output",
+                        target.create(inWorkingDirectory(Map.of())),
+                        TargetOptions.defaults().executeDdl(true).sendData(true))
+                .noCheckpoints()
+                .retry(RETRY)
+                .build();
+        context.interruptOnSignal().run();
+        Foreground.run(pipeline, () -> {
+            if (isServer) {
+                LOG.log(System.Logger.Level.INFO, "Following " + uri + ". Ctrl-C stops.");
+            }
+        });
+        return CdcCommand.FINE;
+    }
+
+    private boolean hasFileScheme() {
+        return uri.regionMatches(true, 0, FILE_SCHEME, 0, FILE_SCHEME.length());
+    }
+
+    private String fileUri() {
+        if (hasFileScheme()) {
+            return FILE_SCHEME + uri.substring(FILE_SCHEME.length());
+        }
+        if (!uri.isEmpty() && new File(uri).exists()) {
+            return FILE_SCHEME + uri;
+        }
+        // Without a scheme there is no telling where a password begins.
+        String shown = uri.contains("@") || uri.contains("=") ? "The URI" : "'" + uri + "'";
+        throw UsageException.of(
+                shown + " is neither an existing file nor a server. Write a server as mysql://host:3306.");
+    }
+
+    private Map<String, Object> settings(String location, boolean isServer) {
+        Map<String, Object> values = new HashMap<>();
+        values.put("uri", location);
+        if (user != null) {
+            values.put("user", user);
+        }
+        if (!tables.isEmpty()) {
+            try {
+                values.put("tables", TableGlobs.checked(tables));
+            } catch (IllegalArgumentException e) {
+                throw UsageException.of("--tables " + e.getMessage());
+            }
+        }
+        if (start != null || isServer) {
+            values.put("start", requireNonNullElse(start, "latest"));
+        }
+        if (isServer) {
+            password().ifPresent(password -> values.put("password", password));
+        }
+        return values;
+    }
+
+    private Optional<String> password() {
+        String password = context.environment().get(PASSWORD_VARIABLE);
+        if (password == null) {
+            return SafeText.holdsPassword(uri)
+                    ? Optional.empty()
+                    : context.passwordPrompt().get();
+        }
+        if (NativeText.isGarbled(password)) {
+            throw UsageException.of(PASSWORD_VARIABLE + " " + NativeText.PROBLEM);
+        }
+        return Optional.of(password);
+    }
+
+    private static IProcessor<?> create(ProcessorFactory factory, Map<String, Object> values) {
+        for (String key : List.of("user", "tables")) {
+            if (values.containsKey(key)
+                    && factory.options().stream()
+                            .noneMatch(option -> option.name().equals(key))) {
+                throw UsageException.of("A " + factory.type() + " source does not take --" + key + ". Leave it out.");
+            }
+        }
+        try {
+            return factory.create(inWorkingDirectory(values));
+        } catch (ConfigException e) {
+            String given = switch (e.key()) {
+                case "user", "tables", "start" -> " Set it with --" + e.key() + ".";
+                case "password" -> " Set it with " + PASSWORD_VARIABLE + ".";
+                default -> "";
+            };
+            throw UsageException.of(e.getMessage() + given);
+        }
+    }
+
+    private static Settings inWorkingDirectory(Map<String, Object> values) {
+        return Settings.of(values, Path.of("").toAbsolutePath());
+    }
+
+    private static <F> F installed(Map<String, F> factories, String type, String role) {
+        F factory = factories.get(Spelling.fold(type));
+        if (factory == null) {
+            throw UsageException.of(
+                    "There is no " + role + " of type '" + type + "'. " + Spelling.suggest(type, factories.keySet()));
+        }
+        return factory;
+    }
+}

@@ -1,0 +1,55 @@
+package io.tailrace.cdc.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Runs the command in the test's JVM, with test adapters in place of the real ones. */
+final class InProcessCdc {
+    record Result(int exitCode, List<String> out, List<String> err) {}
+
+    final CountingSource source = new CountingSource("mysql");
+    final Map<String, String> environment = new HashMap<>();
+    Supplier<Optional<String>> prompt = Optional::empty;
+
+    Result execute(String... args) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        StringWriter err = new StringWriter();
+        Adapters adapters = Adapters.of(List.of(source), List.of(new LinesTarget("jsonl", out)));
+        Context context = new Context(environment, () -> adapters, prompt, () -> {}, new PrintWriter(out, true, UTF_8));
+        int exitCode = CdcCommand.execute(context, new PrintWriter(err, true), args);
+        return new Result(
+                exitCode,
+                out.toString(UTF_8).lines().toList(),
+                err.toString().lines().toList());
+    }
+
+    /** Saves the text as p.yaml and runs it, with the folder left out of the messages. */
+    Result run(Path folder, String yaml, String... options) throws IOException {
+        return run(folder, yaml.getBytes(UTF_8), options);
+    }
+
+    Result run(Path folder, byte[] yaml, String... options) throws IOException {
+        Path file = Files.write(folder.resolve("p.yaml"), yaml);
+        Result result = execute(Stream.concat(Stream.of("run", file.toString()), Stream.of(options))
+                .toArray(String[]::new));
+        return new Result(
+                result.exitCode(),
+                result.out(),
+                result.err().stream()
+                        .map(line -> line.replace(folder + File.separator, ""))
+                        .toList());
+    }
+}
