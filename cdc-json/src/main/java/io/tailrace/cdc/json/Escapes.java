@@ -2,10 +2,13 @@ package io.tailrace.cdc.json;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.util.HexFormat;
+import java.util.regex.Pattern;
 
 /** The escaping that Jackson does not do as the format needs: of surrogates, and of Unicode's own line breaks. */
 final class Escapes {
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
+    /** Matches an escaped backslash too, so that the text after one is not taken for an escape. */
+    private static final Pattern SURROGATE_ESCAPE = Pattern.compile("\\\\(?:\\\\|u([dD][89a-fA-F]\\p{XDigit}{2}))");
 
     private Escapes() {}
 
@@ -46,6 +49,14 @@ final class Escapes {
             at += Character.charCount(codePoint);
         }
         return safe.toString();
+    }
+
+    /** Returns JSON of the same meaning in which no surrogate is escaped. */
+    static String withRawSurrogates(String json) {
+        return SURROGATE_ESCAPE
+                .matcher(json)
+                .replaceAll(escape ->
+                        escape.group(1) == null ? "$0" : Character.toString(HexFormat.fromHexDigits(escape.group(1))));
     }
 
     private static boolean isSpecial(char character) {

@@ -56,6 +56,19 @@ final class JsonObject {
     }
 
     static JsonObject parse(String line) {
+        try {
+            return parseAsIs(line);
+        } catch (CdcException e) {
+            // In a key, Jackson refuses a lone surrogate as an escape, but takes the character itself.
+            String unescaped = Escapes.withRawSurrogates(line);
+            if (unescaped.equals(line)) {
+                throw e;
+            }
+            return parseAsIs(unescaped);
+        }
+    }
+
+    private static JsonObject parseAsIs(String line) {
         try (JsonParser parser = FACTORY.createParser(line.toCharArray())) {
             return parseWhole(line, parser);
         } catch (IOException e) {
