@@ -50,7 +50,7 @@ list_sources() (
     find "$@" -type f -exec cksum {} + | LC_ALL=C sort
 )
 
-# Any other Maven build empties lib, and so removes the mark.
+# A quick build by hand empties lib, and so removes the mark.
 is_built() {
     sources=$(list_sources)
     [ -f "$built_mark" ] && [ -f "$built_sources" ] && [ "$sources" = "$(cat "$built_sources")" ]
@@ -88,7 +88,7 @@ remove_changed_classes() {
     printf '%s\n' "$sources" | cat - "$built_sources" | LC_ALL=C sort | LC_ALL=C uniq -u |
         LC_ALL=C sed -n 's|^[0-9]* [0-9]* \(cdc-[a-z0-9-]*\)/.*|\1|p' | sort -u |
         while read -r module; do
-            rm -rf "$root/$module/target/classes" "$root/$module/target/maven-status"
+            rm -rf "$root/$module/target/quick/classes" "$root/$module/target/quick/maven-status"
         done
 }
 
@@ -105,7 +105,7 @@ build() {
 }
 
 root=$(find_root)
-target=$root/cdc-cli/target
+target=$root/cdc-cli/target/quick
 lock=$target/build.lock
 built_sources=$target/built-sources
 built_mark=$target/lib/.built

@@ -138,6 +138,10 @@
       <properties>
         <maven.test.skip>true</maven.test.skip>
       </properties>
+      <build>
+        <!-- In the usual folder, a later full build would find nothing to compile and so nothing to check. -->
+        <directory>${project.basedir}/target/quick</directory>
+      </build>
     </profile>
 
     <profile>

@@ -2,7 +2,10 @@ package io.tailrace.cdc;
 
 import java.util.concurrent.CompletableFuture;
 
-/** A pipeline that runs on its own threads. It installs no shutdown hook. Tailrace implements it, and may add methods. */
+/**
+ * A pipeline that runs on its own threads. It installs no shutdown hook. A failure is also logged, under this
+ * interface's name. Tailrace implements it, and may add methods.
+ */
 public interface RunningPipeline extends AutoCloseable {
     PipelineState state();
 

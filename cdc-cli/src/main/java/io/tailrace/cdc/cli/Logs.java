@@ -1,5 +1,6 @@
 package io.tailrace.cdc.cli;
 
+import io.tailrace.cdc.RunningPipeline;
 import java.io.PrintWriter;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -53,6 +54,10 @@ final class Logs {
         public synchronized void publish(LogRecord record) {
             int level = record.getLevel().intValue();
             boolean isWarning = level >= Level.WARNING.intValue();
+            if (RunningPipeline.class.getName().equals(record.getLoggerName())) {
+                // The command prints a pipeline's failure itself.
+                return;
+            }
             // Drivers tell of every connection they make.
             if (!isWarning && !String.valueOf(record.getLoggerName()).startsWith("io.tailrace.")) {
                 return;

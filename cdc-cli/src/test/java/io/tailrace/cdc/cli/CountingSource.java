@@ -21,6 +21,7 @@ import io.tailrace.cdc.Row;
 import io.tailrace.cdc.Settings;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TableSchema;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

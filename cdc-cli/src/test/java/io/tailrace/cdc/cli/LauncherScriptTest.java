@@ -45,7 +45,7 @@ class LauncherScriptTest {
                 echo built
                 cat > /dev/null
                 while [ -e hold ]; do sleep 1; done
-                [ ! -e broken ] && rm -rf cdc-cli/target/lib && mkdir cdc-cli/target/lib
+                [ ! -e broken ] && rm -rf cdc-cli/target/quick/lib && mkdir cdc-cli/target/quick/lib
                 """);
         program("my jdk/bin/java", """
                 [ "$1" != -version ] || { echo "openjdk version \\"$VERSION\\" 2025" >&2; exit; }
@@ -65,8 +65,8 @@ class LauncherScriptTest {
         Result first = finish(start());
         assertThat(first.exitCode()).isEqualTo(7);
         assertThat(first.out())
-                .endsWith("<-Xmx1g><*><-cp><" + root.toRealPath() + "/cdc-cli/target/lib/*><" + Main.class.getName()
-                        + "><run><a b>typed")
+                .endsWith("<-Xmx1g><*><-cp><" + root.toRealPath() + "/cdc-cli/target/quick/lib/*><"
+                        + Main.class.getName() + "><run><a b>typed")
                 .doesNotContain("built");
         assertThat(first.err()).contains("built");
         assertThat(finish(start())).isEqualTo(new Result(7, first.out(), ""));
@@ -78,7 +78,7 @@ class LauncherScriptTest {
         finish(start());
         write(source, "two");
         finish(start());
-        Path copy = write(root.resolve("cdc-core/target/classes/a b.txt"), "two");
+        Path copy = write(root.resolve("cdc-core/target/quick/classes/a b.txt"), "two");
         Files.delete(source);
         finish(start());
         assertThat(builds()).hasSize(3);
@@ -114,7 +114,7 @@ class LauncherScriptTest {
     @Test
     void takesOverTheLockOfAnEndedProcess() throws Exception {
         Process ended = new ProcessBuilder("true").start().onExit().join();
-        Path target = Files.createDirectories(root.resolve("cdc-cli/target"));
+        Path target = Files.createDirectories(root.resolve("cdc-cli/target/quick"));
         Files.createSymbolicLink(target.resolve("build.lock"), Path.of(Long.toString(ended.pid())));
         assertThat(finish(start()).exitCode()).isEqualTo(7);
     }

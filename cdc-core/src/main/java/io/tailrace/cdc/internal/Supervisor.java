@@ -26,6 +26,9 @@ import java.util.stream.Collectors;
 public final class Supervisor implements RunningPipeline {
     private static final System.Logger LOG = System.getLogger(Supervisor.class.getName());
 
+    /** Tells of a failure in the background, which nobody may be waiting for. An application that is can switch it off. */
+    private static final System.Logger FAILURES = System.getLogger(RunningPipeline.class.getName());
+
     private final Plan<?> plan;
     private final CountDownLatch stop = new CountDownLatch(1);
     private final CompletableFuture<Void> started = new CompletableFuture<>();
@@ -122,6 +125,10 @@ public final class Supervisor implements RunningPipeline {
     /** Waits until the pipeline runs or retries, and throws if it could not start. */
     public void awaitStart() {
         waitFor(started);
+        var unused = completion.exceptionally(failure -> {
+            FAILURES.log(Level.ERROR, () -> "Pipeline '" + plan.service() + "' has stopped.", failure);
+            return null;
+        });
     }
 
     @Override

@@ -176,16 +176,19 @@ class RecordShapeTest {
 
     @Test
     void statementsOfALatin1SessionNameTheSameTablesAsTheirRows() {
-        // The driver still sends UTF-8, so the server reads "é" as two letters.
-        server.execute(
-                "USE " + db,
+        // GTIDs forbid the third table. The driver still sends UTF-8, so the server reads "é" as two letters.
+        MySqlServer lenient = Sources.withoutGtids();
+        String database = Sources.databaseWithTable(lenient);
+        Follower latin1 = Follower.fromNow(lenient, database);
+        lenient.execute(
+                "USE " + database,
                 "SET NAMES latin1",
                 "CREATE TABLE `é1` (id INT)",
                 "INSERT INTO `é1` VALUES (1)",
                 "CREATE TABLE `é2` AS SELECT 1 AS id",
                 "CREATE TABLE `é3` ENGINE = MEMORY AS SELECT 1 AS id FROM t",
                 "DROP TABLE `é1`, `é2`");
-        List<Object> events = follower.catchUp();
+        List<Object> events = latin1.catchUp();
 
         assertThat(Follower.only(ChangeRecord.class, events))
                 .extracting(ChangeRecord::tableName)

@@ -127,11 +127,15 @@ class UncapturableChangeTest {
     }
 
     @Test
-    void rowsOfDefaultsAloneInAMinimalImage() {
+    void anEventWithNoColumnsIsOneRowSinceTheServerLogsNoMore() {
         follow("CREATE TABLE d (id INT DEFAULT 7)");
-        assertStopsAndCanBeSkipped(
-                List.of("SET binlog_row_image = MINIMAL", "INSERT INTO d VALUES (), ()"),
-                "number of rows cannot be known");
+        server.execute("SET binlog_row_image = MINIMAL", "INSERT INTO " + db + ".d VALUES ()");
+        assertThat(follower.newRecords())
+                .singleElement()
+                .satisfies(record -> assertThat(record.record()).isEmpty());
+        assertThatThrownBy(() ->
+                        server.execute("SET binlog_row_image = MINIMAL", "INSERT INTO " + db + ".d VALUES (), ()"))
+                .hasMessageContaining("binary log failed");
     }
 
     @Test

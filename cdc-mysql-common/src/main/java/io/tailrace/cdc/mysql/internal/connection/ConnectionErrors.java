@@ -1,11 +1,12 @@
 package io.tailrace.cdc.mysql.internal.connection;
 
-import java.security.cert.CertificateException;
 import io.tailrace.cdc.CdcException;
-import org.jspecify.annotations.Nullable;
 import io.tailrace.cdc.RetryableException;
+import java.security.cert.CertificateException;
 import java.sql.SQLException;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** Words the driver's errors as cause and fix, and decides which are worth a retry. */
 public final class ConnectionErrors {
     private static final int ACCESS_DENIED = 1045;
@@ -23,8 +24,9 @@ public final class ConnectionErrors {
         String server = "MySQL at " + settings.address();
         String refused = server + " refused user '" + settings.user() + "': ";
         String known = switch (error.getErrorCode()) {
-            case ACCESS_DENIED -> refused + "access denied. Check the user and the password, that the account allows"
-                    + " this host, and whether it requires TLS.";
+            case ACCESS_DENIED ->
+                refused + "access denied. Check the user and the password, that the account allows"
+                        + " this host, and whether it requires TLS.";
             case HOST_NOT_ALLOWED -> refused + "no account allows this host. Create one for it with CREATE USER.";
             case PASSWORD_EXPIRED -> refused + "the password has expired. Set a new one with ALTER USER.";
             case ACCOUNT_LOCKED -> refused + "the account is locked. Run ALTER USER ... ACCOUNT UNLOCK.";
@@ -40,7 +42,8 @@ public final class ConnectionErrors {
                             + " the host and port in 'uri'.",
                     error);
         }
-        return new CdcException(server + " answered with error " + error.getErrorCode() + ": " + error.getMessage(), error);
+        return new CdcException(
+                server + " answered with error " + error.getErrorCode() + ": " + error.getMessage(), error);
     }
 
     private static @Nullable String explainHandshake(SQLException error, String server, ConnectionSettings settings) {

@@ -1,10 +1,11 @@
 package io.tailrace.cdc.mysql.internal.connection;
 
-import java.time.Duration;
-import java.util.List;
 import io.tailrace.cdc.Option;
 import io.tailrace.cdc.Secret;
 import io.tailrace.cdc.mysql.TlsMode;
+import java.time.Duration;
+import java.util.List;
+
 /** The keys that say how to reach MySQL, spelled the same for every adapter. */
 public final class ConnectionOptions {
     public static final Option<String> USER = Option.text("user", "The account to log in as.");
@@ -16,8 +17,9 @@ public final class ConnectionOptions {
     public static final Option<Boolean> ALLOW_PUBLIC_KEY_RETRIEVAL = Option.flag(
                     "allow_public_key_retrieval", "Without TLS, trust the key that the server sends for the login.")
             .orElse(false);
-    public static final Option<Duration> CONNECT_TIMEOUT =
-            Option.duration("connect_timeout", "How long to wait for a connection.").orElse(Duration.ofSeconds(10));
+    public static final Option<Duration> CONNECT_TIMEOUT = Option.duration(
+                    "connect_timeout", "How long to wait for a connection.")
+            .orElse(Duration.ofSeconds(10));
     public static final Option<Duration> READ_TIMEOUT = Option.duration(
                     "read_timeout", "How long the server may be silent before the connection counts as lost.")
             .orElse(Duration.ofSeconds(30));

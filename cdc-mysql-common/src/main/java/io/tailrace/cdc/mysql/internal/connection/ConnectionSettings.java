@@ -1,28 +1,29 @@
 package io.tailrace.cdc.mysql.internal.connection;
 
-import java.security.cert.CertificateFactory;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.GeneralSecurityException;
-import java.sql.Driver;
-import java.io.ByteArrayInputStream;
 import io.tailrace.cdc.CdcException;
-import java.io.Closeable;
 import io.tailrace.cdc.ConfigException;
-import java.sql.Connection;
-import java.time.Duration;
-import java.nio.file.Files;
+import io.tailrace.cdc.RetryableException;
+import io.tailrace.cdc.Secret;
+import io.tailrace.cdc.mysql.TlsMode;
+import java.io.ByteArrayInputStream;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
 import java.io.OutputStream;
-import java.nio.file.Path;
-import java.util.Properties;
-import io.tailrace.cdc.RetryableException;
-import java.sql.SQLException;
-import io.tailrace.cdc.Secret;
 import java.nio.charset.StandardCharsets;
-import io.tailrace.cdc.mysql.TlsMode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+
 /**
  * All that it takes to open a connection to MySQL.
  *
@@ -96,8 +97,7 @@ public record ConnectionSettings(
         // An editor on Windows may have put a byte order mark before the first certificate.
         String text = Files.readString(pem, StandardCharsets.ISO_8859_1).replace("\u00ef\u00bb\u00bf", "");
         InputStream certificates = new ByteArrayInputStream(text.getBytes(StandardCharsets.ISO_8859_1));
-        for (Certificate certificate :
-                CertificateFactory.getInstance("X.509").generateCertificates(certificates)) {
+        for (Certificate certificate : CertificateFactory.getInstance("X.509").generateCertificates(certificates)) {
             store.setCertificateEntry("ca" + store.size(), certificate);
         }
         if (store.size() == 0) {

@@ -3,6 +3,7 @@ package io.tailrace.cdc.mysql.internal.connection;
 import io.tailrace.cdc.ConfigException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** A server's host and port. */
 public record ServerAddress(String host, int port) {
     private static final int DEFAULT_PORT = 3306;
@@ -15,9 +16,11 @@ public record ServerAddress(String host, int port) {
     public static ServerAddress parse(String uri) {
         Matcher matcher = URI_SHAPE.matcher(uri.strip());
         if (!matcher.matches()) {
-            throw new ConfigException("uri", uri.contains("@")
-                    ? "must not hold a login. Write mysql://host:port, and give the user and password on their own."
-                    : "must be mysql://host:port, with no database or parameters after it.");
+            throw new ConfigException(
+                    "uri",
+                    uri.contains("@")
+                            ? "must not hold a login. Write mysql://host:port, and give the user and password on their own."
+                            : "must be mysql://host:port, with no database or parameters after it.");
         }
         int port = matcher.group(2) == null ? DEFAULT_PORT : Integer.parseInt(matcher.group(2));
         if (port < 1 || port > 65_535) {

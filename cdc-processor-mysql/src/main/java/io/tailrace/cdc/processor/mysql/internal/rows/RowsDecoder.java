@@ -91,14 +91,13 @@ public final class RowsDecoder {
         EventType type = typeOf(event);
         ColumnSet oldColumns = type == EventType.UPDATE ? new ColumnSet(in, layout.width()) : null;
         ColumnSet columns = new ColumnSet(in, layout.width());
-        if (!in.hasMore()) {
-            layout.requireSingleEmptyRow();
-        }
+
         template.eventType(type)
                 .eventTimestamp(event.timestamp())
                 .position(event.endPosition())
                 .settings((flags & NO_FOREIGN_KEY_CHECKS) == 0 ? Map.of() : KEY_CHECKS_OFF);
         long sequence = firstSequence;
+        // A row of defaults alone takes no bytes in a minimal image. The server refuses to log two in one event.
         do {
             int remaining = in.remaining();
             Row before = oldColumns == null ? null : layout.read(in, oldColumns, false, null);

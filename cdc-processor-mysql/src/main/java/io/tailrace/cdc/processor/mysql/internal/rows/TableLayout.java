@@ -98,13 +98,4 @@ final class TableLayout {
                 + " JSON difference without the old document, so the new one cannot be known. PARTIAL_JSON needs full"
                 + " row images, in every session. " + Advice.setPersist("binlog_row_image", "'FULL'"));
     }
-
-    /** Rows with no columns take no bytes, so the event does not tell how many there are, unless a key allows one only. */
-    void requireSingleEmptyRow() {
-        if (schema != null && schema.primaryKey().isEmpty()) {
-            throw new UndecodableRowsException("an insert of default values alone into " + name + " was logged with no"
-                    + " columns, so the number of rows cannot be known. "
-                    + Advice.setPersist("binlog_row_image", "'FULL'"));
-        }
-    }
 }

@@ -1,0 +1,40 @@
+package io.tailrace.cdc.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.testkit.MySqlServer;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class HugeTransactionTest {
+    private static final long ROWS = 2_000_000;
+
+    @Test
+    void twoMillionRowsPassWithTransactionInfoIn128Megabytes(@TempDir Path folder) throws Exception {
+        MySqlPipeline pipeline = new MySqlPipeline(MySqlServer.shared(), folder);
+        pipeline.catchUp();
+        pipeline.server.execute(
+                "SET cte_max_recursion_depth = " + ROWS,
+                "INSERT INTO " + pipeline.database + ".t WITH RECURSIVE"
+                        + " n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < " + ROWS
+                        + ") SELECT i, REPEAT('é', 40) FROM n");
+
+        pipeline.catchUp("-Xmx128m");
+
+        Map<String, Long> counts = Map.of("txinfo_rowcount", ROWS, "txinfo_rowcount_" + pipeline.database + ".t", ROWS);
+        AtomicLong lines = new AtomicLong();
+        pipeline.forEachLine(event -> {
+            ChangeRecord record = (ChangeRecord) event;
+            assertEquals(lines.getAndIncrement(), record.sequence());
+            assertEquals(lines.get(), record.record().get("id"));
+            assertEquals(counts, record.metadata());
+        });
+        assertThat(lines).hasValue(ROWS);
+        assertThat(folder.resolve("state")).isDirectoryNotContaining("glob:**.spill");
+    }
+}
