@@ -2,6 +2,7 @@ package io.tailrace.cdc.processor.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.tailrace.cdc.ChangeRecord;
 import io.tailrace.cdc.Column;
@@ -196,6 +197,24 @@ class RecordShapeTest {
         assertThat(Follower.only(DdlEvent.class, events))
                 .extracting(DdlEvent::tableName)
                 .containsExactly("Ã©1", "Ã©2", "Ã©3", "Ã©1");
+    }
+
+    @Test
+    void aServerThatFoldsNamesGivesSchemaEventsTheNamesOfItsRows() {
+        try (MySqlServer folding =
+                MySqlServer.builder().option("--lower-case-table-names=1").start()) {
+            Follower lower = new Follower(Sources.live(folding).tables("shop.*").start(Start.earliest()));
+            folding.execute(
+                    "CREATE DATABASE Shop", "CREATE TABLE SHOP.Orders (id INT)", "INSERT INTO Shop.ORDERS VALUES (1)");
+            List<Object> events = lower.catchUp();
+
+            assertThat(Follower.only(DdlEvent.class, events))
+                    .extracting(DdlEvent::schemaName, DdlEvent::tableName)
+                    .containsExactly(tuple("shop", null), tuple("shop", "orders"));
+            assertThat(Follower.only(ChangeRecord.class, events))
+                    .extracting(ChangeRecord::tableName)
+                    .containsExactly("orders");
+        }
     }
 
     @ParameterizedTest
