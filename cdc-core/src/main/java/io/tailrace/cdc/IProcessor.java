@@ -30,8 +30,9 @@ public interface IProcessor<P extends Position<P>> {
      */
     ChangeReader<P> open(ReadRequest<P> request) throws Exception;
 
-    /** Lists what would keep this source from being read, also from these stored positions, and changes nothing. */
-    default List<Problem> check(List<P> positions) throws Exception {
+    /** Lists what would keep this source from being read, also from the positions that targets have stored, by
+     * their names. It changes nothing. */
+    default List<Problem> check(Map<String, P> positions) throws Exception {
         return List.of();
     }
 

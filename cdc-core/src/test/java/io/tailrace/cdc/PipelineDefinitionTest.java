@@ -35,8 +35,8 @@ class PipelineDefinitionTest {
         Map<String, String> before = Map.copyOf(rig.store.saved);
         MemorySource source = new MemorySource() {
             @Override
-            public List<Problem> check(List<Done> positions) {
-                return List.of(Problem.error("Purged: " + positions.get(0).transactions()));
+            public List<Problem> check(Map<String, Done> positions) {
+                return List.of(Problem.error("Purged: " + positions.get("good").transactions()));
             }
         };
         MemoryTarget target = new MemoryTarget() {

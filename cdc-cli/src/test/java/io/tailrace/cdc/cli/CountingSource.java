@@ -135,7 +135,7 @@ public final class CountingSource implements ProcessorFactory {
         }
 
         @Override
-        public List<Problem> check(List<Count> positions) {
+        public List<Problem> check(Map<String, Count> positions) {
             List<Problem> problems = new ArrayList<>();
             settings.find(WARNING).map(Problem::warning).ifPresent(problems::add);
             if (settings.get(FAULT) == Fault.DENIED) {

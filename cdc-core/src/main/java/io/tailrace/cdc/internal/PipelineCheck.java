@@ -3,7 +3,9 @@ package io.tailrace.cdc.internal;
 import io.tailrace.cdc.Position;
 import io.tailrace.cdc.Problem;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Gathers the problems of a pipeline's parts. One part's failure does not hide another's. */
 public final class PipelineCheck {
@@ -11,7 +13,7 @@ public final class PipelineCheck {
 
     public static <P extends Position<P>> List<Problem> run(Plan<P> plan) {
         List<Problem> ofTargets = new ArrayList<>();
-        List<P> positions = new ArrayList<>();
+        Map<String, P> positions = new LinkedHashMap<>();
         for (Plan.Target target : plan.targets()) {
             if (target.isDryRun()) {
                 ofTargets.add(Problem.warning(target.dryRunNotice()));
@@ -20,7 +22,7 @@ public final class PipelineCheck {
             try {
                 Checkpoint<P> stored = new CheckpointKeeper<>(plan, target).inspect();
                 if (stored != null) {
-                    positions.add(stored.position());
+                    positions.put(target.name(), stored.position());
                 }
             } catch (Exception e) {
                 ofTargets.add(Problem.error(prefix + Failures.describe(e)));

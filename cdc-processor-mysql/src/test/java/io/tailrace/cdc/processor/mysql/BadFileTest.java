@@ -110,6 +110,62 @@ class BadFileTest {
     }
 
     @Test
+    void aRestartDoesNotExcuseAShortFile() throws IOException {
+        try (MySqlServer server = MySqlServer.builder().start()) {
+            String db = Sources.databaseWithTable(server);
+            Sources.insert(server, db, 1);
+            Path first = folder.resolve(Sources.status(server).get(0));
+            String name = first.getFileName().toString();
+            server.copyDataFile(name, first);
+            int length = (int) Files.size(first);
+            Sources.insert(server, db, 2);
+            server.stop();
+            server.start();
+            Sources.insert(server, db, 3);
+            Sources.closeAndCopy(server, folder);
+            Follower follower = follower();
+            assertThatThrownBy(follower::catchUp).hasMessageContainingAll("truncated", "no closing event");
+
+            server.copyDataFile(name, first);
+            Files.write(first, Arrays.copyOf(Files.readAllBytes(first), length));
+            assertThatThrownBy(follower::catchUp).hasMessageContainingAll("truncated", "lacks the transactions");
+
+            server.copyDataFile(name, first);
+            follower.catchUp();
+            assertThat(follower.allIds()).containsExactly(1L, 2L, 3L);
+        }
+    }
+
+    @Test
+    void aStartAtAFilesVeryEndGoesOnInTheNext() throws IOException {
+        Path first = put(0, original(0));
+        Follower latest = new Follower(MySqlProcessor.builder(folder).start(Start.latest()));
+        latest.catchUp();
+        put(1, original(1));
+        Start end = Start.at(first.getFileName().toString(), Files.size(first));
+
+        assertThat(latest.newIds()).containsExactly(3L);
+        assertThat(new Follower(MySqlProcessor.builder(folder).start(end)).newIds())
+                .containsExactly(3L);
+    }
+
+    @Test
+    void aCheckLooksOnlyAtWhatFollowsTheStart() throws IOException {
+        put(0, withUnknownType(lastEvent("Write_rows"), false));
+        Start second = Start.at(put(1, original(1)).getFileName().toString(), 4);
+
+        assertThat(follower().pipeline().build().check())
+                .singleElement()
+                .asString()
+                .contains("unknown type");
+        assertThat(new Follower(MySqlProcessor.builder(folder).start(second))
+                        .pipeline()
+                        .build()
+                        .check())
+                .isEmpty();
+    }
+
+    @Test
     void filesThatWereReadMayBeRemoved() throws IOException {
         Path first = put(0, original(0));
         Files.writeString(folder.resolve("binlog.index"), "not a log");

@@ -5,14 +5,21 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.tailrace.cdc.Ack;
+import io.tailrace.cdc.CheckpointStore;
 import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.Pipeline;
 import io.tailrace.cdc.PipelineState;
 import io.tailrace.cdc.RunningPipeline;
 import io.tailrace.cdc.TargetOptions;
 import io.tailrace.cdc.testkit.MySqlServer;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -65,6 +72,80 @@ class ResumeTest {
         assertThat(follower.pipeline().build().check())
                 .anyMatch(problem -> problem.isError() && problem.message().contains("purged"));
         assertThat(follower.checkpoint()).isEqualTo(checkpoint);
+    }
+
+    /** While a server skips by GTID, its heartbeats name places inside the skipped transactions. */
+    @Test
+    void aStopWhileTheServerSkipsLeavesAUsableCheckpoint() {
+        MySqlServer server = MySqlServer.shared();
+        String db = Sources.databaseWithTable(server);
+        server.execute(
+                "CREATE TABLE " + db + ".sink (v TEXT) ENGINE = BLACKHOLE",
+                "SET cte_max_recursion_depth = 20000",
+                "INSERT INTO " + db
+                        + ".sink WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000) SELECT REPEAT('x', 5000) FROM n");
+        List<String> status = Sources.status(server);
+        Set<String> boundaries = Sources.query(server, "SHOW BINLOG EVENTS IN '" + status.get(0) + "' LIMIT 2").stream()
+                .map(row -> row.get(4))
+                .collect(Collectors.toSet());
+        boundaries.addAll(List.of("0", status.get(1)));
+        Set<String> stored = ConcurrentHashMap.newKeySet();
+        CheckpointStore recorder = new CheckpointStore() {
+            @Override
+            public Optional<String> load(String service, String target) {
+                return Optional.empty();
+            }
+
+            @Override
+            public void save(String service, String target, String checkpoint) {
+                stored.add(checkpoint.replaceAll(".*\"position\":\"(\\d+)\".*", "$1"));
+            }
+        };
+
+        Pipeline.builder("skips")
+                .source(Sources.live(server)
+                        .heartbeatInterval(Duration.ofMillis(1))
+                        .build())
+                .checkpointStore(recorder)
+                .target(
+                        "none",
+                        batch -> Ack.DURABLE,
+                        TargetOptions.defaults().sendData(true).flushInterval(Duration.ZERO))
+                .untilCaughtUp(true)
+                .build()
+                .run();
+
+        assertThat(stored).contains(status.get(1)).isSubsetOf(boundaries);
+        Sources.rotate(server);
+    }
+
+    @Test
+    void aTargetCanBeAddedBeforeTheFirstOneHasSeenATransaction() {
+        MySqlServer server = MySqlServer.shared();
+        String db = Sources.databaseWithTable(server);
+        List<String> status = Sources.status(server);
+        Follower follower =
+                new Follower(Sources.live(server).start(Start.at(status.get(0), Long.parseLong(status.get(1)))));
+        follower.catchUp();
+        assertThat(follower.checkpoint()).contains("\"by_gtid\":\"true\"");
+        Sources.insert(server, db, 1);
+        List<Object> added = new CopyOnWriteArrayList<>();
+
+        follower.reading(Sources.live(server))
+                .pipeline()
+                .target(
+                        "added",
+                        batch -> {
+                            added.addAll(batch.records());
+                            return Ack.DURABLE;
+                        },
+                        TargetOptions.defaults().sendData(true))
+                .untilCaughtUp(true)
+                .build()
+                .run();
+
+        assertThat(follower.allIds()).containsExactly(1L);
+        assertThat(added).isEmpty();
     }
 
     @Test
@@ -146,7 +227,11 @@ class ResumeTest {
 
                 server.start();
                 Sources.insert(server, db, 2);
-                server.execute("SET GLOBAL binlog_checksum = CRC32");
+                await().until(() -> follower.allIds().size() == 2);
+                server.execute("SET GLOBAL binlog_checksum = CRC32", "SET GLOBAL offline_mode = ON");
+                long retries = running.metrics().total("retries");
+                await().until(() -> running.metrics().total("retries") >= retries + 2);
+                server.execute("SET GLOBAL offline_mode = OFF");
                 Sources.insert(server, db, 3);
                 await().untilAsserted(() -> assertThat(follower.allIds()).containsExactly(1L, 2L, 3L));
             }

@@ -92,6 +92,23 @@ class UncapturableChangeTest {
     }
 
     @Test
+    void aStatementThatAnXaRollbackCannotUndo() {
+        server = Sources.withoutGtids();
+        follow("CREATE TABLE m (id INT) ENGINE = MyISAM");
+        server.execute(
+                "USE " + db,
+                "SET binlog_format = STATEMENT",
+                "XA START 'm'",
+                "INSERT INTO t (id) VALUES (9)",
+                "INSERT INTO m VALUES (9)",
+                "XA END 'm'",
+                "XA PREPARE 'm'",
+                "XA ROLLBACK 'm'");
+
+        assertThatThrownBy(follower::catchUp).hasMessageContaining("logged as a statement");
+    }
+
+    @Test
     void rowsLoggedWhileMetadataWasNotFull() {
         follow();
         assertStopsAndCanBeSkipped(

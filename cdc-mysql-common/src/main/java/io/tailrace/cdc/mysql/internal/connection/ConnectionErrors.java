@@ -15,8 +15,11 @@ public final class ConnectionErrors {
     private static final int ACCOUNT_LOCKED = 3118;
     private static final int TLS_DEMANDED = 3159;
 
-    /** Too many connections (two kinds), shutting down, query interrupted, idle for too long. */
-    private static final Set<Integer> PASSING = Set.of(1040, 1203, 1053, 1317, 4031);
+    private static final Set<Integer> PASSING = Set.of(
+            1040, 1203, 1226, // too many connections, for the server or the account
+            1053, 3032, // shutting down, or in offline mode
+            1317, 3169, 4031, // the query or the session was killed, or was idle for too long
+            1205, 3024); // a lock or a query timed out
 
     private ConnectionErrors() {}
 

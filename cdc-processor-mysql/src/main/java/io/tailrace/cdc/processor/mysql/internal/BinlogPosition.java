@@ -1,6 +1,8 @@
 package io.tailrace.cdc.processor.mysql.internal;
 
 import io.tailrace.cdc.Position;
+import io.tailrace.cdc.processor.mysql.internal.binlog.Event;
+import io.tailrace.cdc.processor.mysql.internal.binlog.EventStream;
 import io.tailrace.cdc.processor.mysql.internal.binlog.FileHeader;
 import io.tailrace.cdc.processor.mysql.internal.binlog.Gtid;
 import io.tailrace.cdc.processor.mysql.internal.binlog.GtidSet;
@@ -44,7 +46,23 @@ record BinlogPosition(Origin origin, Mark delivered, Mark restart, boolean fileE
     /** Returns the position of a target that starts at the mark. */
     static BinlogPosition startingAt(Binlog log, Mark mark) {
         Origin origin = mark.hasFile() ? Origin.of(log, log.header(mark.file())) : new Origin(log.serverUuid(), 0, 0);
-        return new BinlogPosition(origin, mark, mark, false, !mark.hasFile());
+        return new BinlogPosition(origin, mark, mark, false, !mark.hasFile() || gtidsFollow(log, mark));
+    }
+
+    private static boolean gtidsFollow(Binlog log, Mark mark) {
+        if (!log.readsByGtid()) {
+            return false;
+        }
+        try (EventStream stream = log.scan(mark.file(), mark.offset())) {
+            while (!stream.hasEnded()) {
+                Event event = stream.next();
+                int type = event == null ? Event.HEARTBEAT : event.type();
+                if (type == Event.GTID || type == Event.TAGGED_GTID || type == Event.ANONYMOUS_GTID) {
+                    return type != Event.ANONYMOUS_GTID;
+                }
+            }
+        }
+        return log.isLive();
     }
 
     /** A transaction is named by its GTID, or without one by the file and offset where it starts. */

@@ -14,6 +14,7 @@ import io.tailrace.cdc.processor.mysql.internal.transaction.Transaction;
 import io.tailrace.cdc.processor.mysql.internal.transaction.TransactionReader;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,15 +72,20 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
 
     @Override
     public ChangeReader<BinlogPosition> open(ReadRequest<BinlogPosition> request) {
-        Map<String, BinlogPosition> positions = new LinkedHashMap<>();
-        request.positions()
-                .forEach((target, position) -> positions.put("The checkpoint of '" + target + "'", position));
+
         BinlogReader reader = connecting(() -> {
             Binlog log = inspectWorkingSource();
-            return new BinlogReader(log, new ResumePlanner(log).plan(positions), request, capture, skipped);
+            return new BinlogReader(
+                    log, new ResumePlanner(log).plan(described(request.positions())), request, capture, skipped);
         });
         openedBefore = true;
         return reader;
+    }
+
+    private static Map<String, BinlogPosition> described(Map<String, BinlogPosition> byTarget) {
+        Map<String, BinlogPosition> positions = new LinkedHashMap<>();
+        byTarget.forEach((target, position) -> positions.put("The checkpoint of '" + target + "'", position));
+        return positions;
     }
 
     /** A server that has never answered is more likely a mistake than an outage, so it is not waited for. */
@@ -106,19 +112,17 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
     }
 
     @Override
-    public List<Problem> check(List<BinlogPosition> positions) {
+    public List<Problem> check(Map<String, BinlogPosition> stored) {
         List<Problem> problems = new ArrayList<>(source.check(false));
         try {
             Binlog log = source.inspect();
-            if (positions.isEmpty()) {
-                locateStart(log);
-            }
-            positions.forEach(position -> new ResumePlanner(log).plan(Map.of("A checkpoint", position)));
-            if (log.serverUuid() == null) {
+            Map<String, BinlogPosition> positions =
+                    stored.isEmpty() ? Map.of("'start'", locateStart(log)) : described(stored);
+            Mark from = new ResumePlanner(log).plan(positions);
+            if (!log.isLive()) {
                 // Reading to the end verifies every event's checksum.
-                try (TransactionReader reader =
-                        log.boundaries(log.files().get(0).name())) {
-                    checkTransactions(reader, positions);
+                try (TransactionReader reader = new TransactionReader(log.stream(from), from, null)) {
+                    checkTransactions(reader, positions.values());
                 }
             }
         } catch (CdcException e) {
@@ -129,14 +133,14 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
         return problems;
     }
 
-    private void checkTransactions(TransactionReader reader, List<BinlogPosition> positions) {
+    private void checkTransactions(TransactionReader reader, Collection<BinlogPosition> positions) {
         while (reader.nextBoundary()) {
             Transaction transaction = reader.finished();
             String problem = transaction == null ? null : transaction.problem();
             if (transaction != null
                     && problem != null
                     && !skipped.contains(transaction)
-                    && (positions.isEmpty() || positions.stream().anyMatch(at -> !at.covers(transaction.name())))) {
+                    && positions.stream().anyMatch(at -> !at.covers(transaction.name()))) {
                 throw transaction.refusal(problem);
             }
         }

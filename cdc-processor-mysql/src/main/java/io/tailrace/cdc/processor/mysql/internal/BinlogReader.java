@@ -3,14 +3,13 @@ package io.tailrace.cdc.processor.mysql.internal;
 import io.tailrace.cdc.ChangeReader;
 import io.tailrace.cdc.ChangeSink;
 import io.tailrace.cdc.ReadRequest;
-import io.tailrace.cdc.processor.mysql.internal.binlog.DumpRequest;
-import io.tailrace.cdc.processor.mysql.internal.binlog.LogFile;
 import io.tailrace.cdc.processor.mysql.internal.source.Binlog;
 import io.tailrace.cdc.processor.mysql.internal.source.Capture;
 import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
 import io.tailrace.cdc.processor.mysql.internal.transaction.Transaction;
 import io.tailrace.cdc.processor.mysql.internal.transaction.TransactionReader;
 import java.lang.System.Logger.Level;
+import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -27,9 +26,6 @@ final class BinlogReader implements ChangeReader<BinlogPosition> {
     private final @Nullable Mark stopAt;
     private boolean byGtid;
 
-    /** The last boundary that a server can be asked to start from. */
-    private Mark lastReachable;
-
     BinlogReader(
             Binlog log, Mark start, ReadRequest<BinlogPosition> request, Capture capture, SkippedTransactions skipped) {
         this.log = log;
@@ -38,10 +34,13 @@ final class BinlogReader implements ChangeReader<BinlogPosition> {
         emitter = new ChangeEmitter(request.service(), capture, log.foldsNames());
         skipCounter = request.metrics().counter("skipped_transactions");
         // Files end by themselves.
-        stopAt = request.untilCaughtUp() && log.serverUuid() != null ? log.end() : null;
+        stopAt = request.untilCaughtUp() && log.isLive() ? log.end() : null;
         byGtid = request.positions().values().stream().allMatch(BinlogPosition::byGtid);
-        lastReachable = start;
+
         reader = new TransactionReader(log.stream(start), start, request.spillDirectory());
+        if (log.isLive() && !start.hasFile()) {
+            reader.skippingEndsAt(log.end());
+        }
     }
 
     @Override
@@ -78,7 +77,7 @@ final class BinlogReader implements ChangeReader<BinlogPosition> {
                 prepared.add(transaction);
             }
             case XA_COMMIT -> commitPrepared(transaction, sink);
-            case XA_ROLLBACK -> PreparedTransactions.discard(prepared.remove(transaction.xid()));
+            case XA_ROLLBACK -> rollBackPrepared(transaction, sink);
         }
     }
 
@@ -96,6 +95,16 @@ final class BinlogReader implements ChangeReader<BinlogPosition> {
         }
     }
 
+    private void rollBackPrepared(Transaction rollback, ChangeSink<BinlogPosition> sink) {
+        Transaction logged = prepared.remove(rollback.xid());
+        PreparedTransactions.discard(logged);
+        // A write in statement format may have reached a table that cannot roll back.
+        String problem = logged == null ? null : logged.problem();
+        if (problem != null && sink.begin(rollback.name()) && !skips(rollback)) {
+            throw rollback.refusal(problem);
+        }
+    }
+
     private boolean skips(Transaction transaction) {
         if (!skipped.contains(transaction)) {
             return false;
@@ -107,15 +116,7 @@ final class BinlogReader implements ChangeReader<BinlogPosition> {
 
     private BinlogPosition position() {
         Mark delivered = reader.mark();
-        if (delivered.offset() <= DumpRequest.MAX_OFFSET) {
-            lastReachable = delivered;
-        }
-        Mark restart = prepared.oldest();
-        if (restart == null) {
-            restart = lastReachable;
-        } else if (restart.offset() > DumpRequest.MAX_OFFSET) {
-            restart = new Mark(restart.file(), LogFile.FIRST_EVENT, restart.gtids());
-        }
+        Mark restart = Objects.requireNonNullElse(prepared.oldest(), delivered);
         BinlogPosition.Origin origin =
                 BinlogPosition.Origin.of(log, reader.stream().header());
         return new BinlogPosition(origin, delivered, restart, reader.isAtFileEnd(), byGtid);

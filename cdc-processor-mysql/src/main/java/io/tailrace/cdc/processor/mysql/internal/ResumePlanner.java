@@ -7,9 +7,7 @@ import io.tailrace.cdc.processor.mysql.internal.binlog.GtidSet;
 import io.tailrace.cdc.processor.mysql.internal.binlog.LogFile;
 import io.tailrace.cdc.processor.mysql.internal.source.Binlog;
 import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -31,11 +29,21 @@ final class ResumePlanner {
 
     /** The keys say what each position is, to start an error's sentence. */
     Mark plan(Map<String, BinlogPosition> positions) {
-        List<Mark> places = new ArrayList<>();
-        positions.forEach((what, position) -> byFile(what, position).ifPresent(places::add));
-        if (places.size() == positions.size()) {
-            Mark first = places.stream().reduce((a, b) -> b.isBefore(a) ? b : a).orElseThrow();
-            return first.withGtids(common(places.stream().map(Mark::gtids)));
+        Map<String, Mark> places = new HashMap<>();
+        positions.forEach((what, position) -> byFile(what, position).ifPresent(place -> places.put(what, place)));
+        if (!places.isEmpty()) {
+            Mark first = places.values().stream()
+                    .reduce((a, b) -> b.isBefore(a) ? b : a)
+                    .orElseThrow();
+            GtidSet before = common(places.values().stream().map(Mark::gtids));
+            // A new target that starts at later GTIDs is served from there too.
+            boolean servesAll = positions.entrySet().stream()
+                    .allMatch(entry -> places.containsKey(entry.getKey())
+                            || (!entry.getValue().delivered().hasFile()
+                                    && byGtid(entry.getKey(), entry.getValue()).containsAll(before)));
+            if (servesAll) {
+                return first.withGtids(before);
+            }
         }
         return Mark.ofGtids(
                 common(positions.entrySet().stream().map(entry -> byGtid(entry.getKey(), entry.getValue()))));
@@ -119,6 +127,11 @@ final class ResumePlanner {
         if (!delivered.hasFile()) {
             return new CdcException(what + " is a GTID set, but gtid_mode is not ON on " + log + ". Turn GTIDs on, or"
                     + " start from a file and position.");
+        }
+        if (byFile(what, position).isPresent()) {
+            return new CdcException(
+                    what
+                            + " is among transactions that have no GTIDs, while another target can go on by GTID only. Let this one catch up alone first.");
         }
         if (position.origin().couldBeServer(log.serverUuid()) && LogFile.compare(delivered.file(), oldest) < 0) {
             return new CdcException(what + " is at " + delivered + ", but that file is purged: the oldest in " + log

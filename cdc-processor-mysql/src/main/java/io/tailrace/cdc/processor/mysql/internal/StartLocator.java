@@ -17,9 +17,7 @@ public final class StartLocator {
 
     public static Mark latest(Binlog log) {
         // A server's offset can be ahead of its executed GTIDs for a moment, so the two must not be mixed.
-        return log.serverUuid() != null && log.readsByGtid()
-                ? Mark.ofGtids(log.end().gtids())
-                : log.end();
+        return log.isLive() && log.readsByGtid() ? Mark.ofGtids(log.end().gtids()) : log.end();
     }
 
     public static Mark earliest(Binlog log) {
@@ -46,7 +44,7 @@ public final class StartLocator {
                             + reader.mark().offset()
                             + " to start after it.");
                 } else if (offset <= reader.mark().offset()) {
-                    return reader.mark();
+                    return reader.startPoint();
                 }
             }
         }
@@ -56,12 +54,12 @@ public final class StartLocator {
 
     /** Finds the boundary before the first transaction that was committed at the time or later. */
     public static Mark atTime(Binlog log, Instant time) {
-        if (log.serverUuid() != null && time.isAfter(Instant.now().plus(Duration.ofMinutes(1)))) {
+        if (log.isLive() && time.isAfter(Instant.now().plus(Duration.ofMinutes(1)))) {
             throw new CdcException(
                     "'start' is at " + time + ", in the future. Check its time zone, or use 'start: latest'.");
         }
         String file = fileFor(log, time);
-        Mark end = log.serverUuid() == null ? null : log.end();
+
         try (TransactionReader reader = log.boundaries(file)) {
             while (reader.nextBoundary()) {
                 Transaction transaction = reader.finished();
@@ -70,11 +68,9 @@ public final class StartLocator {
                                 .plus(transaction.commitMicros(), ChronoUnit.MICROS)
                                 .isBefore(time)) {
                     return transaction.before();
-                } else if (end != null && !reader.mark().isBefore(end)) {
-                    break;
                 }
             }
-            return reader.mark();
+            return reader.startPoint();
         }
     }
 

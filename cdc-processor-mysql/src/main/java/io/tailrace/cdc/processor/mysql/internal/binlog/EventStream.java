@@ -13,6 +13,9 @@ public interface EventStream extends AutoCloseable {
 
     boolean hasEnded();
 
+    /** Tells whether it reads copies of files, which may lack their ends. */
+    boolean isCopy();
+
     /** Returns the file of the last event. */
     String file();
 

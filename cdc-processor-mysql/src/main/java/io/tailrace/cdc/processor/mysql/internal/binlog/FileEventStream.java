@@ -128,9 +128,11 @@ public final class FileEventStream implements EventStream {
         Path previous = path;
         String previousName = name;
         boolean cutShort = !properlyEnded;
+        // Recovery after a crash clears this mark, so a file that has it was copied too early.
+        boolean copiedInUse = stillBeingWritten;
         close();
         if (!following.hasNext()) {
-            if (cutShort && !stillBeingWritten && warnsOfOpenEnd) {
+            if (cutShort && !copiedInUse && warnsOfOpenEnd) {
                 LOG.log(
                         Level.WARNING,
                         () -> previous + " has no closing event. That is normal after a server's crash"
@@ -145,7 +147,7 @@ public final class FileEventStream implements EventStream {
             throw new CdcException("Binlog files are missing between " + previousName + " and " + name + " in "
                     + path.getParent() + ". Add them, since their changes would be lost.");
         }
-        if (cutShort && !header().afterRestart()) {
+        if (cutShort && (copiedInUse || !header().afterRestart())) {
             throw new CdcException(previous + " is truncated: it has no closing event, yet " + name
                     + " follows it. Copy the whole file again.");
         }
@@ -167,6 +169,11 @@ public final class FileEventStream implements EventStream {
         int available = buffer.available();
         return available >= Event.HEADER_BYTES
                 && available >= ByteReader.littleEndian(buffer.data(), buffer.start() + Event.SIZE_OFFSET, 4);
+    }
+
+    @Override
+    public boolean isCopy() {
+        return true;
     }
 
     @Override

@@ -139,6 +139,11 @@ public final class ServerEventStream implements EventStream {
     }
 
     @Override
+    public boolean isCopy() {
+        return false;
+    }
+
+    @Override
     public boolean hasEnded() {
         return ended;
     }

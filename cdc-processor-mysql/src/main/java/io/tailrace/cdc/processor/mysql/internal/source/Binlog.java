@@ -20,6 +20,10 @@ public interface Binlog {
     @Nullable
     String serverUuid();
 
+    default boolean isLive() {
+        return serverUuid() != null;
+    }
+
     /** Tells whether {@link #stream} can start from a mark that has GTIDs alone. */
     boolean readsByGtid();
 
@@ -35,8 +39,12 @@ public interface Binlog {
     /** Reads from the mark on. A server's stream then waits for more. */
     EventStream stream(Mark from);
 
-    /** Reads from the file's start to the log's present end, for a search. */
-    EventStream scan(String file);
+    /** Reads from a boundary to the log's present end, for a search. */
+    EventStream scan(String file, long offset);
+
+    default EventStream scan(String file) {
+        return scan(file, LogFile.FIRST_EVENT);
+    }
 
     default Optional<LogFile> file(String name) {
         return files().stream().filter(file -> file.name().equals(name)).findFirst();

@@ -98,9 +98,9 @@ public record FileSource(Path path) implements BinlogSource {
         public Mark end() {
             try (TransactionReader reader =
                     boundaries(files.get(files.size() - 1).name())) {
-                Mark last = reader.mark();
+                Mark last = reader.startPoint();
                 while (reader.nextBoundary()) {
-                    last = reader.mark();
+                    last = reader.startPoint();
                 }
                 return last;
             }
@@ -120,8 +120,8 @@ public record FileSource(Path path) implements BinlogSource {
         }
 
         @Override
-        public EventStream scan(String file) {
-            return new FileEventStream(from(file), LogFile.FIRST_EVENT, false);
+        public EventStream scan(String file, long offset) {
+            return new FileEventStream(from(file), offset, false);
         }
 
         private List<Path> from(String file) {

@@ -75,8 +75,8 @@ public record ServerSource(
         }
 
         @Override
-        public EventStream scan(String file) {
-            return dump(new DumpRequest(randomServerId(), file, LogFile.FIRST_EVENT, null, false));
+        public EventStream scan(String file, long offset) {
+            return dump(new DumpRequest(randomServerId(), file, offset, null, false));
         }
 
         private EventStream dump(DumpRequest request) {

@@ -21,7 +21,11 @@ public final class TransactionReader implements AutoCloseable {
     private final @Nullable Path spillDirectory;
     private EventSpool spool;
     private Mark mark;
-    private boolean fileEnded;
+
+    /** The boundary before the file's closing event, while the mark is right after that. */
+    private @Nullable Mark beforeFileEnd;
+
+    private @Nullable Mark skippingEndsAt;
     private @Nullable TransactionBuilder open;
     private @Nullable Transaction finished;
 
@@ -57,6 +61,9 @@ public final class TransactionReader implements AutoCloseable {
     /** Reads to the next boundary, waiting if need be. Returns false at the stream's end. */
     public boolean nextBoundary() {
         while (!stream.hasEnded()) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new CdcException("Interrupted while searching " + stream.file() + ".");
+            }
             if (step()) {
                 return true;
             }
@@ -77,26 +84,45 @@ public final class TransactionReader implements AutoCloseable {
                 return false;
             }
             case Event.PREVIOUS_GTIDS -> {
-                return moveTo(event, mark.gtids().union(GtidEncoding.decode(event.body())));
+                GtidSet previous = GtidEncoding.decode(event.body());
+                requireNoGapBefore(previous);
+                return moveTo(event, mark.gtids().union(previous));
             }
             case Event.ROTATE, Event.STOP -> {
                 requireNoOpenTransaction();
+                Mark before = mark;
                 moveTo(event, mark.gtids());
-                fileEnded = true;
+                beforeFileEnd = before;
                 return true;
             }
             case Event.HEARTBEAT -> {
-                // It tells how far the server is, which is news after it skipped transactions by GTID.
-                if (open != null) {
-                    throwIfRefused(open.transaction());
-                }
-                return open == null
-                        && mark.compareTo(stream.file(), event.endPosition()) < 0
-                        && moveTo(event, mark.gtids());
+                return takeHeartbeat(event);
             }
             default -> {
                 return open == null ? takeStray(event) : add(open, event);
             }
+        }
+    }
+
+    /** A heartbeat tells how far the server is. While it skips, that can be the middle of a transaction. */
+    private boolean takeHeartbeat(Event event) {
+        if (open != null) {
+            throwIfRefused(open.transaction());
+            return false;
+        }
+        return skippingEndsAt != null
+                && skippingEndsAt.compareTo(stream.file(), event.endPosition()) <= 0
+                && mark.compareTo(stream.file(), event.endPosition()) < 0
+                && moveTo(event, mark.gtids());
+    }
+
+    /** A crash explains a file without a closing event, but not transactions that the next file counts and it lacks. */
+    private void requireNoGapBefore(GtidSet previous) {
+        boolean afterOpenEnd = mark.hasFile() && !mark.file().equals(stream.file()) && beforeFileEnd == null;
+        if (stream.isCopy() && afterOpenEnd && !mark.gtids().containsAll(previous)) {
+            throw new CdcException(
+                    mark.file() + " is truncated: it lacks the transactions " + previous.minus(mark.gtids())
+                            + ", which came before " + stream.file() + ". Copy the whole file again.");
         }
     }
 
@@ -135,7 +161,7 @@ public final class TransactionReader implements AutoCloseable {
 
     private boolean moveTo(Event last, GtidSet gtids) {
         mark = new Mark(stream.file(), last.endPosition(), gtids);
-        fileEnded = false;
+        beforeFileEnd = null;
         return true;
     }
 
@@ -149,6 +175,7 @@ public final class TransactionReader implements AutoCloseable {
         }
     }
 
+    /** Its end was not found, perhaps because that is the unknown event, so it cannot be skipped either. */
     private static void throwIfRefused(Transaction transaction) {
         String problem = transaction.problem();
         if (problem != null) {
@@ -163,7 +190,17 @@ public final class TransactionReader implements AutoCloseable {
 
     /** Tells whether that boundary is the end of a file that the server has closed. */
     public boolean isAtFileEnd() {
-        return fileEnded;
+        return beforeFileEnd != null;
+    }
+
+    /** Returns the last boundary in the form to start from: before a closing event, so that a reader will see it. */
+    public Mark startPoint() {
+        return beforeFileEnd != null ? beforeFileEnd : mark;
+    }
+
+    /** Says where the log ended when a server was asked to skip transactions by GTID. All that it skips lie before. */
+    public void skippingEndsAt(Mark end) {
+        skippingEndsAt = end;
     }
 
     /** Returns the transaction that the last step finished. Its events last until the next step. */
