@@ -28,7 +28,7 @@ public enum ColumnType {
     DURATION,
     /** {@link java.time.LocalTime}. */
     TIME_OF_DAY,
-    /** The label as a {@link String}, or {@link InvalidLabel}. */
+    /** The label, as for {@link #TEXT}; or {@link InvalidLabel}. */
     ENUM,
     /** A {@link java.util.Set} of labels. */
     SET,

@@ -1,6 +1,7 @@
 package io.tailrace.cdc;
 
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -22,4 +23,16 @@ public interface IExactlyOnceTarget extends ITarget {
      * when only the checkpoints moved. The map is empty if the pipeline keeps none.
      */
     void commit(Map<String, String> checkpoints) throws Exception;
+
+    /**
+     * Returns what {@link #claim} would, without being started and without changing anything; empty if it cannot tell.
+     */
+    default Optional<Map<String, String>> peek(String service, String targetName) throws Exception {
+        return Optional.empty();
+    }
+
+    /** Says where data and checkpoints are kept, for an error that asks the user to restore or remove them. */
+    default String describeStorage() {
+        return "the data and checkpoint in the target";
+    }
 }

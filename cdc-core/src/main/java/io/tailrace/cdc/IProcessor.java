@@ -26,7 +26,7 @@ public interface IProcessor<P extends Position<P>> {
     /**
      * Starts reading early enough for all of {@link ReadRequest#positions()}. Starting too early is safe, since each
      * target gets only what its position does not cover. A position from another source, or one ahead of this source,
-     * must be refused.
+     * must be refused with an {@link UnusablePositionException}.
      */
     ChangeReader<P> open(ReadRequest<P> request) throws Exception;
 

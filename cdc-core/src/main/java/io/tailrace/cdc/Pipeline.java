@@ -119,7 +119,7 @@ public final class Pipeline {
                 if (other.target() instanceof IExactlyOnceTarget
                         && other.target().equals(target)) {
                     throw new IllegalArgumentException(
-                            "'" + name + "' and '" + other.name() + "' are the same target.");
+                            "'" + name + "' and '" + other.name() + "' are the same target. Give each its own output.");
                 }
             }
             targets.add(new Plan.Target(name, requireNonNull(target, "target"), requireNonNull(options, "options")));

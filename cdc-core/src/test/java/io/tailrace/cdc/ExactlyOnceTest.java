@@ -96,7 +96,8 @@ class ExactlyOnceTest {
         rig.run(rig.pipeline().target("out", new ExactTarget(), BOTH));
         rig.source.add(insert(2));
 
-        assertThatThrownBy(() -> run(BOTH)).hasMessageContaining("its data was removed");
+        assertThatThrownBy(() -> run(BOTH))
+                .hasMessageContaining("something is now missing from the data and checkpoint in the target");
         run(BOTH.acceptMissedChanges(true));
         assertThat(target.stored()).containsExactly("2");
     }

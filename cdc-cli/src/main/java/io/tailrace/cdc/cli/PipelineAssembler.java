@@ -131,8 +131,13 @@ final class PipelineAssembler {
             section.reportWhole(
                     "The target on line " + namesake + " is named '" + name + "' too. Give each its own 'name'.");
         }
-        section.create(factory.options(), folder, factory::create)
-                .ifPresent(target -> builder.target(name, target, options));
+        section.create(factory.options(), folder, factory::create).ifPresent(target -> {
+            try {
+                builder.target(name, target, options);
+            } catch (IllegalArgumentException e) {
+                section.reportWhole(String.valueOf(e.getMessage()));
+            }
+        });
     }
 
     private static List<Option<?>> withType(List<Option<?>> own, List<Option<?>> common) {

@@ -105,8 +105,8 @@ final class TailCommand implements Callable<Integer> {
         }
         // Without a scheme there is no telling where a password begins.
         String shown = uri.contains("@") || uri.contains("=") ? "The URI" : "'" + uri + "'";
-        throw UsageException.of(
-                shown + " is neither an existing file nor a server. Write a server as mysql://host:3306.");
+        throw UsageException.of(shown
+                + " is neither an existing file nor a server. Check the path, or write a server as mysql://host:3306.");
     }
 
     private Map<String, Object> settings(String location, boolean isServer) {

@@ -9,11 +9,16 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.sql.Connection;
+import java.sql.ResultSet;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The commands against a real server: their output, and what bad input does to exit code and checkpoint. */
 class MySqlCommandsTest {
@@ -80,6 +85,56 @@ class MySqlCommandsTest {
                 "  tables:",
                 "  skip_transactions: [" + error.replaceAll("(?s).*add (\".*\") to.*", "$1") + "]\n  tables:");
         pipeline.catchUp();
+    }
+
+    @Test
+    void aPurgedPositionAndTheWayToStartOver() throws Exception {
+        pipeline.catchUp();
+        server.execute("INSERT INTO " + pipeline.database + ".t VALUES (1, 'a')");
+        await().atMost(Duration.ofMinutes(1))
+                .pollInterval(Duration.ofSeconds(1))
+                .until(() -> {
+                    server.execute("FLUSH BINARY LOGS", "PURGE BINARY LOGS BEFORE NOW() + INTERVAL 1 DAY");
+                    try (Connection connection = server.connect();
+                            ResultSet files = connection.createStatement().executeQuery("SHOW BINARY LOGS")) {
+                        return files.next() && !files.next();
+                    }
+                });
+        assertRunFails(
+                "purged", "move away", "shop.log.checkpoint", "changes.jsonl with the folder changes.jsonl.state");
+
+        for (Path place : List.of(pipeline.checkpoint(), pipeline.output(), folder.resolve("changes.jsonl.state"))) {
+            Files.move(place, folder.resolve("old-" + place.getFileName()));
+        }
+        pipeline.catchUp();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"changes.jsonl", "changes.jsonl.state/jsonl.output.checkpoint"})
+    void checkAndRunBothRefuseAnOutputThatLostAPart(String part) throws Exception {
+        pipeline.catchUp();
+        server.execute("INSERT INTO " + pipeline.database + ".t VALUES (1, 'a')");
+        pipeline.catchUp();
+        Files.move(folder.resolve(part), folder.resolve("away"));
+
+        for (String command : List.of("check", "run")) {
+            try (CdcProcess cdc = pipeline.start(command, "shop.yaml")) {
+                assertThat(cdc.waitForExit()).isEqualTo(1);
+                assertThat(cdc.stdout() + cdc.stderr()).contains("is now missing from", "changes.jsonl", "Put it back");
+            }
+        }
+        Files.move(folder.resolve("away"), folder.resolve(part), StandardCopyOption.REPLACE_EXISTING);
+        pipeline.catchUp();
+        assertThat(Files.readAllLines(pipeline.output())).hasSize(1);
+    }
+
+    @Test
+    void twoTargetsOnOneFileAreAMistakeInTheFile() throws Exception {
+        pipeline.edit("targets:", "targets:\n  - {name: twin, type: jsonl, path: ./changes.jsonl, send_data: true}");
+        try (CdcProcess cdc = pipeline.start("run", "shop.yaml")) {
+            assertThat(cdc.waitForExit()).isEqualTo(2);
+            assertThat(cdc.stderr()).contains("shop.yaml:13", "the same target");
+        }
     }
 
     @Test

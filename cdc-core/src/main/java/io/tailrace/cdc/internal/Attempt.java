@@ -9,6 +9,7 @@ import io.tailrace.cdc.Position;
 import io.tailrace.cdc.ReadRequest;
 import io.tailrace.cdc.RetryableException;
 import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.UnusablePositionException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One try at running a pipeline: it starts the targets, opens the source, reads, and closes all again. */
@@ -74,12 +76,28 @@ final class Attempt<P extends Position<P>> {
                 started.add(thread);
             }
             read(onRunning);
+        } catch (UnusablePositionException e) {
+            fail(withWayToStartOver(e));
         } catch (Throwable e) {
             fail(Failures.keepOrWrap("The " + plan.processor().type() + " source failed", e));
         }
         writers.forEach(writer -> writer.queue().finish());
         started.forEach(this::join);
         return failure;
+    }
+
+    private CdcException withWayToStartOver(UnusablePositionException refusal) {
+        String places = plan.targets().stream()
+                .map(target -> requireNonNull(memory.keepers.get(target.name())))
+                .flatMap(keeper -> keeper.places().stream())
+                .collect(Collectors.joining("; "));
+        return places.isEmpty()
+                ? refusal
+                : new CdcException(
+                        refusal.getMessage()
+                                + " Or, to begin again at the source's 'start' and do without what lies between, move away: "
+                                + places + ".",
+                        refusal);
     }
 
     /** Tells whether the attempt worked for a while, so that a failure is not one more in a row. */

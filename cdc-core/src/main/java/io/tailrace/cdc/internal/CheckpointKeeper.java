@@ -6,6 +6,7 @@ import io.tailrace.cdc.IExactlyOnceTarget;
 import io.tailrace.cdc.Position;
 import java.lang.System.Logger.Level;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -39,57 +40,75 @@ final class CheckpointKeeper<P extends Position<P>> {
         if (store == null) {
             return durable;
         }
-        stored = loadFromStore();
-        Checkpoint<P> found = durable != null ? durable : stored;
-        if (target.target() instanceof IExactlyOnceTarget exact) {
-            String own = exact.claim(Set.of(PARTITION)).get(PARTITION);
-            if (own != null) {
-                found = format.decode(own, "the target");
-            } else if (found != null) {
-                requireAcceptance(
-                        "it has no checkpoint of its own although it ran before, so its data was removed or"
-                                + " replaced",
-                        "delete " + store.describe(service, target.name()));
-                durable = null;
-                return found.withRowsWithheld(
-                        found.rowsWithheld() && !target.options().sendData());
-            }
-        }
-        durable = found;
-        return found == null ? null : withWithheldRowsAccepted(found);
+        stored = loadFromStore(store);
+        Map<String, String> own =
+                target.target() instanceof IExactlyOnceTarget exact ? exact.claim(Set.of(PARTITION)) : null;
+        return choose(store, own);
     }
 
-    /** Returns the store's copy, if a run could go on from it. The target need not be started. */
+    /** Returns where a run would go on, as far as that can be told without starting the target. */
     @Nullable
     Checkpoint<P> inspect() throws Exception {
-        Checkpoint<P> found = loadFromStore();
-        return found == null ? null : withWithheldRowsAccepted(found);
-    }
-
-    private @Nullable Checkpoint<P> loadFromStore() throws Exception {
         if (store == null) {
             return null;
         }
+        stored = loadFromStore(store);
+        return choose(
+                store,
+                target.target() instanceof IExactlyOnceTarget exact
+                        ? exact.peek(service, target.name()).orElse(null)
+                        : null);
+    }
+
+    /** {@code own} is null for a target that has no copies of its own to show. */
+    private @Nullable Checkpoint<P> choose(CheckpointStore store, @Nullable Map<String, String> own) {
+        Checkpoint<P> found = durable != null ? durable : stored;
+        String ownText = own == null ? null : own.get(PARTITION);
+        if (ownText != null) {
+            found = format.decode(ownText, storage());
+        }
+        boolean lost = own != null && ownText == null && found != null;
+        durable = lost ? null : found;
+        if (lost) {
+            requireAcceptance(
+                    store, "it ran before, but something is now missing from " + storage(), " Put it back if you can.");
+        }
+        if (found == null || !found.rowsWithheld() || !target.options().sendData()) {
+            return found;
+        }
+        requireAcceptance(store, "its checkpoint moved past rows while send_data was off", "");
+        return found.withRowsWithheld(false);
+    }
+
+    private @Nullable Checkpoint<P> loadFromStore(CheckpointStore store) throws Exception {
         String place = store.describe(service, target.name());
         return store.load(service, target.name())
                 .map(text -> format.decode(text, place))
                 .orElse(null);
     }
 
-    private Checkpoint<P> withWithheldRowsAccepted(Checkpoint<P> checkpoint) {
-        if (!checkpoint.rowsWithheld() || !target.options().sendData()) {
-            return checkpoint;
-        }
-        requireAcceptance("its checkpoint moved past rows while send_data was off", "delete its checkpoint and data");
-        return checkpoint.withRowsWithheld(false);
-    }
-
-    private void requireAcceptance(String cause, String howToStartOver) {
+    private void requireAcceptance(CheckpointStore store, String cause, String bestFix) {
         if (!target.options().acceptMissedChanges()) {
-            throw new CdcException(cause + ". To begin again at the source's 'start', " + howToStartOver
-                    + ". To go on without the earlier changes, set 'missed_changes: accept' on the target.");
+            throw new CdcException(
+                    cause + "." + bestFix + " To go on from its checkpoint without the earlier changes, set"
+                            + " 'missed_changes: accept' on the target. To begin again at the source's 'start', move away "
+                            + places(store) + ".");
         }
         LOG.log(Level.WARNING, () -> target.label() + " goes on without earlier changes, as accepted: " + cause + ".");
+    }
+
+    /** Returns all that must go for the target to start anew; empty if it has no stored checkpoint. */
+    Optional<String> places() {
+        return store == null || (stored == null && durable == null) ? Optional.empty() : Optional.of(places(store));
+    }
+
+    private String places(CheckpointStore store) {
+        return store.describe(service, target.name())
+                + (target.target() instanceof IExactlyOnceTarget ? ", and " + storage() : "");
+    }
+
+    private String storage() {
+        return ((IExactlyOnceTarget) target.target()).describeStorage();
     }
 
     /** Returns the checkpoint as an {@link IExactlyOnceTarget} stores it. */

@@ -3,9 +3,11 @@ package io.tailrace.cdc.internal;
 import io.tailrace.cdc.Position;
 import io.tailrace.cdc.Problem;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Gathers the problems of a pipeline's parts. One part's failure does not hide another's. */
 public final class PipelineCheck {
@@ -42,7 +44,9 @@ public final class PipelineCheck {
         } catch (Exception e) {
             all.add(Problem.error(Failures.describe(e)));
         }
-        all.addAll(ofTargets);
+        // A target's own check may find what reading its checkpoint found.
+        Set<String> seen = new HashSet<>();
+        ofTargets.stream().filter(problem -> seen.add(problem.message())).forEach(all::add);
         return all;
     }
 }

@@ -4,6 +4,7 @@ import io.tailrace.cdc.CdcException;
 import io.tailrace.cdc.TargetContext;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,6 +17,8 @@ final class FileRun {
     interface Lines {
         void writeTo(OutputStream out) throws IOException;
     }
+
+    private static final System.Logger LOG = System.getLogger(JsonLinesTarget.class.getName());
 
     private final FileState state;
     private final TargetContext context;
@@ -44,14 +47,15 @@ final class FileRun {
     Map<String, String> claim(Set<String> partitions) throws Exception {
         closeOutput();
         Commit commit = state.load().orElse(null);
-        if (commit != null) {
-            state.requireOwner(commit, context.service(), context.targetName());
-        }
-        long length = state.lengthToKeep(commit);
         checkpoints.clear();
         // The record of a lost file stays as it is for now, so that the user can still put the file back.
-        if (commit != null && !state.hasLostData(commit)) {
-            checkpoints.putAll(commit.checkpoints());
+        checkpoints.putAll(state.checkpointsFor(commit, context.service(), context.targetName()));
+        long length = state.lengthToKeep(commit);
+        if (commit == null && length > 0) {
+            LOG.log(
+                    Level.WARNING,
+                    () -> state.file()
+                            + " has lines already but no record of them. New lines go after them, and may repeat them.");
         }
         output = OutputFile.open(state.file(), length);
         recordGuardsAppends = commit != null && length > 0;

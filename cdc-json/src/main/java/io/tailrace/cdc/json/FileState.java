@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +53,16 @@ final class FileState {
         OutputPath.requireCreatable(Path.of(store.describe(STORE_SERVICE, STORE_TARGET)));
     }
 
-    void requireOwner(Commit commit, String service, String target) {
+    /** Returns the checkpoints that the record holds for its owner, or none if their data is gone. */
+    Map<String, String> checkpointsFor(@Nullable Commit commit, String service, String target) throws IOException {
+        if (commit == null) {
+            return Map.of();
+        }
+        requireOwner(commit, service, target);
+        return hasLostData(commit) ? Map.of() : commit.checkpoints();
+    }
+
+    private void requireOwner(Commit commit, String service, String target) {
         if (!commit.service().equals(service) || !commit.target().equals(target)) {
             throw new CdcException(file + " belongs to target '" + commit.target() + "' of service '" + commit.service()
                     + "'. Use those names, choose another path, or " + startOver() + ".");
@@ -60,7 +70,7 @@ final class FileState {
     }
 
     /** Tells whether the committed lines are gone, as they are once the user has moved the file away. */
-    boolean hasLostData(Commit commit) throws IOException {
+    private boolean hasLostData(Commit commit) throws IOException {
         return commit.length() > 0 && size() == 0;
     }
 

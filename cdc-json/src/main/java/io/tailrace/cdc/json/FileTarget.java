@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -101,19 +102,43 @@ final class FileTarget implements JsonLinesTarget, IExactlyOnceTarget {
         try {
             FileState state = new FileState(OutputPath.resolve(path));
             state.requireWritable();
-            Commit commit = state.load().orElse(null);
-            state.lengthToKeep(commit);
-            if (commit != null && state.hasLostData(commit)) {
-                return List.of(Problem.warning(path + " is missing or empty, but " + commit.length()
-                        + " bytes were committed to it. Put it back, or set 'missed_changes: accept' on the target to"
-                        + " go on in a new file."));
-            }
+            state.lengthToKeep(state.load().orElse(null));
             return List.of();
         } catch (IOException e) {
             return errorOf(IoErrors.unusable(path, e));
         } catch (CdcException e) {
             return errorOf(e);
         }
+    }
+
+    @Override
+    public Optional<Map<String, String>> peek(String service, String targetName) throws Exception {
+        try {
+            FileState state = new FileState(OutputPath.resolve(path));
+            return Optional.of(state.checkpointsFor(state.load().orElse(null), service, targetName));
+        } catch (IOException e) {
+            throw IoErrors.unusable(path, e);
+        }
+    }
+
+    @Override
+    public String describeStorage() {
+        return path + " with the folder " + path.getFileName() + ".state beside it";
+    }
+
+    /** Lets a pipeline refuse two targets on one file. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof FileTarget that && location().equals(that.location());
+    }
+
+    @Override
+    public int hashCode() {
+        return location().hashCode();
+    }
+
+    private Path location() {
+        return path.toAbsolutePath().normalize();
     }
 
     private static List<Problem> errorOf(CdcException failure) {

@@ -84,7 +84,7 @@ class FileRecoveryTest extends FileFixture {
     void aLostFileHasNoCheckpointsUntilItIsPutBack() throws Exception {
         commitAndClose(1);
         Path away = Files.move(file, folder.resolve("away"));
-        assertThat(target(file).check()).singleElement().matches(problem -> !problem.isError());
+        assertThat(target(file).peek(SHOP.service(), SHOP.targetName())).contains(Map.of());
         for (int run = 0; run < 2; run++) {
             IExactlyOnceTarget target = started(SHOP);
             assertThat(target.claim(MAIN)).isEmpty();

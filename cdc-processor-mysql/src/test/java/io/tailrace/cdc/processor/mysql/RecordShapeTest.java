@@ -10,6 +10,7 @@ import io.tailrace.cdc.ColumnType;
 import io.tailrace.cdc.DdlEvent;
 import io.tailrace.cdc.InexactText;
 import io.tailrace.cdc.InvalidLabel;
+import io.tailrace.cdc.JsonValues;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TableRename;
 import io.tailrace.cdc.testkit.MySqlServer;
@@ -144,6 +145,18 @@ class RecordShapeTest {
             assertThat(text).hasToString("А?");
             assertThat(text.bytes()).containsExactly(0xC0, 0x98);
         });
+    }
+
+    @Test
+    void binaryLabelsStayApart() {
+        server.execute(
+                "USE " + db,
+                "CREATE TABLE b (e ENUM(0xff, 0xfe, 'ok') CHARACTER SET binary)",
+                "INSERT INTO b VALUES (1), (2), (3)");
+
+        assertThat(follower.newRecords())
+                .extracting(record -> JsonValues.toJson(record.record().get("e")))
+                .containsExactly("ff", "fe", "ok");
     }
 
     @Test

@@ -210,6 +210,30 @@ class ResumeTest {
     }
 
     @Test
+    void aChangeOfGtidModeIsExplainedAndTheAdviceWorks() {
+        try (MySqlServer server = MySqlServer.builder()
+                .gtids(false)
+                .option("--enforce-gtid-consistency=ON")
+                .start()) {
+            String db = Sources.databaseWithTable(server);
+            Follower follower = Follower.fromNow(server, db);
+            Sources.insert(server, db, 1);
+            server.execute(
+                    "SET GLOBAL gtid_mode = OFF_PERMISSIVE",
+                    "SET GLOBAL gtid_mode = ON_PERMISSIVE",
+                    "SET GLOBAL gtid_mode = ON");
+            Sources.insert(server, db, 2);
+            assertThatThrownBy(follower::catchUp).hasMessageContaining("Set gtid_mode one step back");
+
+            server.execute("SET GLOBAL gtid_mode = ON_PERMISSIVE");
+            assertThat(follower.newIds()).containsExactly(1L, 2L);
+            server.execute("SET GLOBAL gtid_mode = ON");
+            Sources.insert(server, db, 3);
+            assertThat(follower.newIds()).containsExactly(3L);
+        }
+    }
+
+    @Test
     void aServerRestartIsWaitedOutButAServerThatNeverAnsweredIsNot() {
         try (MySqlServer server = MySqlServer.builder()
                 .gtids(false)

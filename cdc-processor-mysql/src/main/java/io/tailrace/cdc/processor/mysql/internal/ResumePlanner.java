@@ -1,6 +1,7 @@
 package io.tailrace.cdc.processor.mysql.internal;
 
 import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.UnusablePositionException;
 import io.tailrace.cdc.processor.mysql.internal.binlog.Advice;
 import io.tailrace.cdc.processor.mysql.internal.binlog.FileHeader;
 import io.tailrace.cdc.processor.mysql.internal.binlog.GtidSet;
@@ -17,9 +18,6 @@ import java.util.stream.Stream;
  * come first, since they also hold across a change of GTID mode. GTIDs serve when the file is gone or is another server's.
  */
 final class ResumePlanner {
-    private static final String START_OVER = " To read this source anyway, reload the targets and delete their"
-            + " checkpoints, or give the pipeline a new service name and output.";
-
     private final Binlog log;
     private final Map<String, FileHeader> headers = new HashMap<>();
 
@@ -72,9 +70,10 @@ final class ResumePlanner {
                 return Optional.empty();
             }
             if (delivered.offset() > own.get().size()) {
-                throw new CdcException(what + " is at " + delivered + ", ahead of its source: in " + log + " that file"
+                throw new UnusablePositionException(what + " is at " + delivered + ", ahead of its source: in " + log
+                        + " that file"
                         + " ends at " + own.get().size() + ". The file is truncated, or the server lost transactions in"
-                        + " a crash or a restore. Use the whole file." + START_OVER);
+                        + " a crash or a restore. Use the whole file.");
             }
         } else if (isKnownServer(origin) && log.end().isBefore(delivered)) {
             throw wasReset(what, delivered);
@@ -107,15 +106,15 @@ final class ResumePlanner {
         GtidSet executed = log.end().gtids();
         GtidSet unknown = delivered.gtids().minus(executed);
         if (unknown.equals(delivered.gtids()) && !unknown.isEmpty()) {
-            throw fromAnotherServer(what, origin);
+            throw fromAnotherServer(what, position);
         } else if (!unknown.isEmpty()) {
-            throw new CdcException(what + " is ahead of its source: " + log + " lacks the transactions " + unknown
-                    + ". Use a server that has them, or wait until this one has caught up." + START_OVER);
+            throw new UnusablePositionException(what + " is ahead of its source: " + log + " lacks the transactions "
+                    + unknown + ". Use a server that has them, or wait until this one has caught up.");
         }
         GtidSet purged = log.purgedGtids();
         GtidSet lost = purged.minus(delivered.gtids());
         if (!lost.isEmpty()) {
-            throw new CdcException(
+            throw new UnusablePositionException(
                     what + " needs the transactions " + lost + ", which " + log + " has purged. " + Advice.AFTER_PURGE);
         }
         return position.restart().gtids().union(purged);
@@ -125,31 +124,33 @@ final class ResumePlanner {
         Mark delivered = position.delivered();
         String oldest = log.files().get(0).name();
         if (!delivered.hasFile()) {
-            return new CdcException(what + " is a GTID set, but gtid_mode is not ON on " + log + ". Turn GTIDs on, or"
-                    + " start from a file and position.");
+            return new UnusablePositionException(what + " is a GTID set, but gtid_mode is not ON on " + log
+                    + ". Turn GTIDs on, or" + " start from a file and position.");
         }
         if (byFile(what, position).isPresent()) {
-            return new CdcException(
+            return new UnusablePositionException(
                     what
                             + " is among transactions that have no GTIDs, while another target can go on by GTID only. Let this one catch up alone first.");
         }
         if (position.origin().couldBeServer(log.serverUuid()) && LogFile.compare(delivered.file(), oldest) < 0) {
-            return new CdcException(what + " is at " + delivered + ", but that file is purged: the oldest in " + log
-                    + " is " + oldest + ". " + Advice.AFTER_PURGE);
+            return new UnusablePositionException(what + " is at " + delivered
+                    + ", but that file is purged: the oldest in " + log + " is " + oldest + ". " + Advice.AFTER_PURGE);
         }
-        return fromAnotherServer(what, position.origin());
+        return fromAnotherServer(what, position);
     }
 
-    private CdcException fromAnotherServer(String what, BinlogPosition.Origin origin) {
-        return new CdcException(what + " is from another server"
+    private CdcException fromAnotherServer(String what, BinlogPosition position) {
+        BinlogPosition.Origin origin = position.origin();
+        return new UnusablePositionException(what + " is from another server"
                 + (isKnownServer(origin) || origin.serverUuid() == null ? " or log" : " (" + origin.serverUuid() + ")")
                 + " than " + log + ", and no GTIDs link the two."
-                + " Point 'uri' at the right one." + START_OVER);
+                + " Point 'uri' at the right one" + (position.delivered().hasFile() ? "." : ", or correct 'start'."));
     }
 
     private CdcException wasReset(String what, Mark delivered) {
-        return new CdcException(what + " is at " + delivered + ", but the binlog of " + log + " was reset or restored"
-                + " since, so what happened in between is unknown." + START_OVER);
+        return new UnusablePositionException(
+                what + " is at " + delivered + ", but the binlog of " + log + " was reset or restored"
+                        + " since, so what happened in between is unknown. Read from a replica that has all of the old log.");
     }
 
     private boolean isKnownServer(BinlogPosition.Origin origin) {

@@ -66,7 +66,8 @@ final class StartParser {
         } else if (place.matches()) {
             return Start.at(place.group(1), offset(place.group(2)));
         }
-        throw new IllegalArgumentException(FORMS);
+        throw new IllegalArgumentException(
+                "must be latest, earliest, a GTID set, a place such as binlog.000007:1234, or a time such as 2024-02-29T10:00:00Z.");
     }
 
     private static long offset(String text) {

@@ -6,9 +6,9 @@ import io.tailrace.cdc.mysql.internal.sql.Quoting;
 
 /** Fixes that more than one error gives. */
 public final class Advice {
-    public static final String AFTER_PURGE = "Those changes cannot be read from this source any more. Read them from a"
-            + " backup of the files (uri: file:<folder>) or a replica that has them, or reload the targets and delete"
-            + " their checkpoints. To keep logs for longer, raise binlog_expire_logs_seconds.";
+    public static final String AFTER_PURGE =
+            "Read those changes from a backup of the files (uri: file:<folder>) or a replica that has them, and raise"
+                    + " binlog_expire_logs_seconds to keep logs for longer.";
 
     private Advice() {}
 

@@ -4,6 +4,7 @@ import com.mysql.cj.NativeSession;
 import com.mysql.cj.jdbc.JdbcConnection;
 import io.tailrace.cdc.CdcException;
 import io.tailrace.cdc.RetryableException;
+import io.tailrace.cdc.UnusablePositionException;
 import io.tailrace.cdc.mysql.internal.connection.ConnectionErrors;
 import io.tailrace.cdc.mysql.internal.connection.ConnectionSettings;
 import java.io.EOFException;
@@ -121,7 +122,12 @@ public final class ServerEventStream implements EventStream {
             return new CdcException("Another reader with server id " + request.serverId() + " connected to " + server
                     + ", which dropped this one. Give each its own 'server_id', or leave it out for a random one.");
         } else if (text.contains("purged") || text.contains("Could not find first log file")) {
-            return new CdcException(server + " has purged a binlog that is still needed. " + Advice.AFTER_PURGE);
+            return new UnusablePositionException(
+                    server + " has purged a binlog that is still needed. " + Advice.AFTER_PURGE);
+        } else if (text.contains("GTID_MODE")) {
+            return new CdcException(
+                    server
+                            + " will not send transactions from before its gtid_mode was changed. Set gtid_mode one step back, to ON_PERMISSIVE or OFF_PERMISSIVE, until the pipeline has caught up; or read copies of the files with 'uri: file:<folder>'.");
         }
         return new CdcException(server + " cannot send its binlog: " + text + ". If the file is damaged, restore it or"
                 + " read from a replica.");

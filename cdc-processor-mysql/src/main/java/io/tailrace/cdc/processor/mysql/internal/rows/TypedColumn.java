@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.tailrace.cdc.Column;
 import io.tailrace.cdc.ColumnType;
+import io.tailrace.cdc.InexactText;
 import io.tailrace.cdc.InvalidLabel;
 import io.tailrace.cdc.JsonText;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.mysql.internal.charset.Collation;
 import io.tailrace.cdc.mysql.internal.charset.Collations;
+import io.tailrace.cdc.mysql.internal.charset.MySqlCharset;
 import io.tailrace.cdc.processor.mysql.internal.binlog.ByteReader;
 import io.tailrace.cdc.processor.mysql.internal.binlog.MalformedEventException;
 import java.math.BigInteger;
@@ -16,6 +18,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -145,13 +148,13 @@ record TypedColumn(Column column, ValueDecoder decoder) {
 
     private static TypedColumn labelled(WireColumn wire) {
         Collation collation = collation(wire);
-        List<String> labels = wire.labels.stream()
-                .map(label -> collation.charset().decode(label, 0, label.length))
+        List<Object> labels = wire.labels.stream()
+                .map(label -> labelText(label, collation.charset()))
                 .toList();
         boolean isEnum = wire.type == WireType.ENUM;
         Column column = describe(wire, isEnum ? ColumnType.ENUM : ColumnType.SET, isEnum ? "enum" : "set")
                 .collation(collation.name())
-                .labels(labels)
+                .labels(labels.stream().map(Object::toString).toList())
                 .build();
         return new TypedColumn(
                 column,
@@ -160,12 +163,22 @@ record TypedColumn(Column column, ValueDecoder decoder) {
                         : (data, at, length) -> members(labels, ByteReader.littleEndian(data, at, length)));
     }
 
-    private static Object label(List<String> labels, int number) {
+    private static Object labelText(byte[] label, MySqlCharset charset) {
+        String exact = charset.decodeExactly(label, 0, label.length);
+        if (exact != null) {
+            return exact;
+        }
+        // Binary labels that are not text would all read alike, so they are spelled as other bytes are.
+        String text = charset.isBinary() ? HexFormat.of().formatHex(label) : charset.decode(label, 0, label.length);
+        return new InexactText(text, charset.name(), label);
+    }
+
+    private static Object label(List<Object> labels, int number) {
         return number == 0 ? InvalidLabel.VALUE : labels.get(number - 1);
     }
 
-    private static Set<String> members(List<String> labels, long bits) {
-        Set<String> members = new LinkedHashSet<>();
+    private static Set<Object> members(List<Object> labels, long bits) {
+        Set<Object> members = new LinkedHashSet<>();
         for (long left = bits; left != 0; left &= left - 1) {
             members.add(labels.get(Long.numberOfTrailingZeros(left)));
         }
