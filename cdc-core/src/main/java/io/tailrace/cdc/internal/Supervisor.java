@@ -125,7 +125,7 @@ public final class Supervisor implements RunningPipeline {
     /** Waits until the pipeline runs or retries, and throws if it could not start. */
     public void awaitStart() {
         waitFor(started);
-        var unused = completion.exceptionally(failure -> {
+        completion.exceptionally(failure -> {
             FAILURES.log(Level.ERROR, () -> "Pipeline '" + plan.service() + "' has stopped.", failure);
             return null;
         });

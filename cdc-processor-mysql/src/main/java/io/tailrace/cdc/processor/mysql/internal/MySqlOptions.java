@@ -6,6 +6,7 @@ import io.tailrace.cdc.mysql.internal.connection.ConnectionOptions;
 import io.tailrace.cdc.processor.mysql.Start;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** The keys of a {@code mysql} source, beside {@link ConnectionOptions}. */
 public final class MySqlOptions {
@@ -28,19 +29,21 @@ public final class MySqlOptions {
             Option.number("server_id", "The replica id to read under; by default a random one.", 1, MAX_SERVER_ID);
     static final Option<Duration> HEARTBEAT_INTERVAL = Option.duration(
             "heartbeat_interval", "How often a quiet server shows that it is there: 5s, or a third of read_timeout.");
-    static final Option<List<String>> SKIP_TRANSACTIONS = Option.texts(
-                    "skip_transactions", "GTIDs, or file:position, of transactions to pass over.")
-            .map(names -> {
-                SkippedTransactions unused = new SkippedTransactions(names);
-                return names;
-            });
+    static final Option<List<String>> SKIP_TRANSACTIONS = checked(
+            Option.texts("skip_transactions", "GTIDs, or file:position, of transactions to pass over."),
+            SkippedTransactions::new);
 
     private MySqlOptions() {}
 
     private static Option<List<String>> globs(String name, String description) {
-        return Option.texts(name, description).map(globs -> {
-            TableFilter unused = TableFilter.of(globs, List.of());
-            return globs;
+        return checked(Option.texts(name, description), globs -> TableFilter.of(globs, List.of()));
+    }
+
+    /** Parses early, so that a file's mistakes are all reported together, and leaves the value as the builder takes it. */
+    private static <T> Option<T> checked(Option<T> option, Consumer<T> parser) {
+        return option.map(value -> {
+            parser.accept(value);
+            return value;
         });
     }
 }
