@@ -20,6 +20,7 @@ final class LocalMySql implements MySqlInstance {
     private static final Pattern FIXED_AT_INITIALIZATION =
             Pattern.compile("--(lower.case.table.names|innodb.page.size|innodb.data.file.path)\\b.*");
     private static final String PORT_TAKEN_ERROR = "MY-010262";
+    private static final String READY_NOTICE = "MY-010931";
     private static final int PORT_ATTEMPTS = 5;
 
     private final Path home;
@@ -84,18 +85,17 @@ final class LocalMySql implements MySqlInstance {
 
     @Override
     public void restart() throws IOException, InterruptedException {
-        Path pidFile = directory.resolve("mysqld.pid");
-        Files.deleteIfExists(pidFile);
+
         List<String> arguments = new ArrayList<>(List.of(
                 "--bind-address=" + MySqlSetup.HOST,
                 "--port=" + port,
                 "--socket=" + directory.resolve("socket"),
-                "--pid-file=" + pidFile));
+                "--pid-file=" + directory.resolve("mysqld.pid")));
         arguments.addAll(options);
         Process mysqld = launch(arguments);
-        // mysqld writes the file once it owns the port; connecting earlier could reach some other server.
+        // Connecting earlier could reach some other server. The pid file is no sign: it comes before some failures.
         long deadline = System.nanoTime() + MySqlSetup.PATIENCE.toNanos();
-        while (!Files.exists(pidFile)) {
+        while (!log().contains(READY_NOTICE)) {
             if (mysqld.waitFor(20, TimeUnit.MILLISECONDS) || System.nanoTime() - deadline > 0) {
                 kill();
                 String message = "mysqld did not start on port " + port + ":\n" + log();
