@@ -53,7 +53,10 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
     @Override
     public BinlogPosition startPosition() {
         BinlogPosition position = connecting(() -> locateStart(inspectWorkingSource()));
-        LOG.log(Level.INFO, () -> "No checkpoint yet: starting after " + position.delivered() + ".");
+        LOG.log(
+                Level.INFO,
+                () -> "No checkpoint yet: starting after " + position.delivered()
+                        + ". Earlier changes and existing rows are not delivered.");
         return position;
     }
 
