@@ -17,6 +17,7 @@
     <module>cdc-json</module>
     <module>cdc-mysql-common</module>
     <module>cdc-processor-mysql</module>
+    <module>cdc-target-mysql</module>
     <module>cdc-cli</module>
   </modules>
 

@@ -34,6 +34,11 @@
       </dependency>
       <dependency>
         <groupId>io.tailrace</groupId>
+        <artifactId>cdc-target-mysql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tailrace</groupId>
         <artifactId>cdc-cli</artifactId>
         <version>${project.version}</version>
       </dependency>

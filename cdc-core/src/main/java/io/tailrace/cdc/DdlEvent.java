@@ -16,6 +16,7 @@ public final class DdlEvent {
     private final List<TableName> changedTables;
     private final List<TableName> referencedTables;
     private final List<TableRename> renames;
+    private final List<TableName> uncapturedTables;
     private final @Nullable String statement;
     private final @Nullable String globalId;
     private final @Nullable Long eventTimestamp;
@@ -33,6 +34,7 @@ public final class DdlEvent {
                 : changedTables.get(0).schema();
         referencedTables = builder.referencedTables;
         renames = builder.renames;
+        uncapturedTables = builder.uncapturedTables;
         statement = builder.statement;
         globalId = builder.globalId;
         eventTimestamp = builder.eventTimestamp;
@@ -53,6 +55,7 @@ public final class DdlEvent {
                 .changedTables(changedTables)
                 .referencedTables(referencedTables)
                 .renames(renames)
+                .uncapturedTables(uncapturedTables)
                 .statement(statement)
                 .globalId(globalId)
                 .source(source)
@@ -104,6 +107,14 @@ public final class DdlEvent {
     /** Returns the tables that it renames, in order. Not in the JSON. */
     public List<TableRename> renames() {
         return renames;
+    }
+
+    /**
+     * Returns those of the changed and referenced tables whose changes the targets do not get. A table target does not have
+     * them, so what the statement takes from one needs a fresh copy. Not in the JSON.
+     */
+    public List<TableName> uncapturedTables() {
+        return uncapturedTables;
     }
 
     /** Returns the statement in the source's dialect; null where the engine has none. */
@@ -164,7 +175,7 @@ public final class DdlEvent {
     }
 
     private List<Object> parts() {
-        return List.of(toJson(), kind, changedTables, referencedTables, renames, settings);
+        return List.of(toJson(), kind, changedTables, referencedTables, renames, uncapturedTables, settings);
     }
 
     @Override
@@ -181,6 +192,7 @@ public final class DdlEvent {
         private List<TableName> changedTables = List.of();
         private List<TableName> referencedTables = List.of();
         private List<TableRename> renames = List.of();
+        private List<TableName> uncapturedTables = List.of();
         private @Nullable String statement;
         private @Nullable String globalId;
         private @Nullable Long eventTimestamp;
@@ -217,6 +229,11 @@ public final class DdlEvent {
 
         public Builder renames(List<TableRename> renames) {
             this.renames = List.copyOf(renames);
+            return this;
+        }
+
+        public Builder uncapturedTables(List<TableName> tables) {
+            uncapturedTables = List.copyOf(tables);
             return this;
         }
 

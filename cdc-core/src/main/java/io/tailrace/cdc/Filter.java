@@ -17,4 +17,12 @@ public interface Filter {
     default @Nullable DdlEvent applyToDdl(DdlEvent event) {
         return event;
     }
+
+    /**
+     * Returns the name under which the table's records leave this filter, or null if none do. A filter that renames or drops
+     * whole tables says so here, since table copies and verification go by it.
+     */
+    default @Nullable TableName applyToTable(TableName table) {
+        return table;
+    }
 }

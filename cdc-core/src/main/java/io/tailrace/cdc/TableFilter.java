@@ -54,6 +54,11 @@ public final class TableFilter implements Filter {
         return picked ? event : null;
     }
 
+    @Override
+    public @Nullable TableName applyToTable(TableName table) {
+        return matches(table) ? table : null;
+    }
+
     private boolean couldHoldPickedTable(@Nullable String schema) {
         // A change to the whole server has no schema, and passes only where every schema does.
         String name = schema == null ? "" : schema;

@@ -8,6 +8,9 @@ public interface TargetContext {
     /** Returns the name under which the target was added. */
     String targetName();
 
+    /** Returns the options with which the target was added. The pipeline enforces them. */
+    TargetOptions options();
+
     /** Returns a registry for the target's own metrics, which it tags with the target's name. */
     MetricRegistry metrics();
 

@@ -1,32 +1,47 @@
 package io.tailrace.cdc;
 
 import java.time.Duration;
+import java.util.EnumSet;
+import java.util.Set;
 
 /** How a pipeline treats one target. Immutable: each method returns a changed copy. */
 public final class TargetOptions {
     /** The default of {@link #flushInterval(Duration)}. */
     public static final Duration DEFAULT_FLUSH_INTERVAL = Duration.ofSeconds(1);
 
+    private static final Set<DdlKind> SKIPPABLE =
+            EnumSet.of(DdlKind.DROP_SCHEMA, DdlKind.TRUNCATE_TABLE, DdlKind.DROP_TABLE);
+
     private final boolean executeDdl;
     private final boolean sendData;
     private final Duration flushInterval;
     private final boolean acceptMissedChanges;
+    private final Set<DdlKind> skipDdl;
+    private final boolean acceptUnloggedCascades;
 
-    private TargetOptions(boolean executeDdl, boolean sendData, Duration flushInterval, boolean acceptMissedChanges) {
+    private TargetOptions(
+            boolean executeDdl,
+            boolean sendData,
+            Duration flushInterval,
+            boolean acceptMissedChanges,
+            Set<DdlKind> skipDdl,
+            boolean acceptUnloggedCascades) {
         this.executeDdl = executeDdl;
         this.sendData = sendData;
         this.flushInterval = flushInterval;
         this.acceptMissedChanges = acceptMissedChanges;
+        this.skipDdl = skipDdl;
+        this.acceptUnloggedCascades = acceptUnloggedCascades;
     }
 
     /** Returns the defaults. Both flags are off, which is a dry run: the target is not started and has no checkpoint. */
     public static TargetOptions defaults() {
-        return new TargetOptions(false, false, DEFAULT_FLUSH_INTERVAL, false);
+        return new TargetOptions(false, false, DEFAULT_FLUSH_INTERVAL, false, Set.of(), false);
     }
 
     /** Sets whether the target gets schema changes. */
     public TargetOptions executeDdl(boolean on) {
-        return new TargetOptions(on, sendData, flushInterval, acceptMissedChanges);
+        return new TargetOptions(on, sendData, flushInterval, acceptMissedChanges, skipDdl, acceptUnloggedCascades);
     }
 
     public boolean executeDdl() {
@@ -35,7 +50,7 @@ public final class TargetOptions {
 
     /** Sets whether the target gets records. */
     public TargetOptions sendData(boolean on) {
-        return new TargetOptions(executeDdl, on, flushInterval, acceptMissedChanges);
+        return new TargetOptions(executeDdl, on, flushInterval, acceptMissedChanges, skipDdl, acceptUnloggedCascades);
     }
 
     public boolean sendData() {
@@ -47,7 +62,7 @@ public final class TargetOptions {
         if (interval.isNegative()) {
             throw new IllegalArgumentException("The flush interval cannot be negative.");
         }
-        return new TargetOptions(executeDdl, sendData, interval, acceptMissedChanges);
+        return new TargetOptions(executeDdl, sendData, interval, acceptMissedChanges, skipDdl, acceptUnloggedCascades);
     }
 
     public Duration flushInterval() {
@@ -59,10 +74,41 @@ public final class TargetOptions {
      * its data was removed. Without this the pipeline refuses to start.
      */
     public TargetOptions acceptMissedChanges(boolean accept) {
-        return new TargetOptions(executeDdl, sendData, flushInterval, accept);
+        return new TargetOptions(executeDdl, sendData, flushInterval, accept, skipDdl, acceptUnloggedCascades);
     }
 
     public boolean acceptMissedChanges() {
         return acceptMissedChanges;
+    }
+
+    /**
+     * Keeps these kinds of schema change from the target, so that it keeps rows that the source has thrown away. Each one is
+     * logged and counted.
+     *
+     * @param kinds any of DROP_TABLE, DROP_SCHEMA and TRUNCATE_TABLE
+     */
+    public TargetOptions skipDdl(Set<DdlKind> kinds) {
+        if (!SKIPPABLE.containsAll(kinds)) {
+            throw new IllegalArgumentException(
+                    "Only " + SKIPPABLE + " can be skipped, since later rows need the others.");
+        }
+        return new TargetOptions(
+                executeDdl, sendData, flushInterval, acceptMissedChanges, Set.copyOf(kinds), acceptUnloggedCascades);
+    }
+
+    public Set<DdlKind> skipDdl() {
+        return skipDdl;
+    }
+
+    /**
+     * Lets an {@link ITableTarget} go on although the source changes rows through a foreign key without logging them, and
+     * the target cannot do the same. Those rows then go stale. Without this the pipeline stops.
+     */
+    public TargetOptions acceptUnloggedCascades(boolean accept) {
+        return new TargetOptions(executeDdl, sendData, flushInterval, acceptMissedChanges, skipDdl, accept);
+    }
+
+    public boolean acceptUnloggedCascades() {
+        return acceptUnloggedCascades;
     }
 }

@@ -6,6 +6,7 @@ import io.tailrace.cdc.Position;
 import io.tailrace.cdc.TableName;
 import java.util.BitSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One step for a target, with the checkpoint that holds after it. */
 sealed interface Delivery<P extends Position<P>> {
@@ -35,8 +36,9 @@ sealed interface Delivery<P extends Position<P>> {
         }
     }
 
-    /** The start or end of a table's copy. It is not {@code announced} to a target that gets none of its rows. */
-    record CopyMarker<P extends Position<P>>(TableName table, boolean begins, boolean announced, Checkpoint<P> after)
+    /** The start or end of a table's copy. The target knows the table as {@code announced}; null if it gets none of its rows. */
+    record CopyMarker<P extends Position<P>>(
+            TableName table, boolean begins, @Nullable TableName announced, Checkpoint<P> after)
             implements Delivery<P> {}
 
     /** Follows a copy's first chunk: from here on the processor's own note of progress keeps the copy going. */

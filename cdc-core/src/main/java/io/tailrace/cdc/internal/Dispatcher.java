@@ -7,7 +7,6 @@ import io.tailrace.cdc.DdlEvent;
 import io.tailrace.cdc.EventType;
 import io.tailrace.cdc.Filter;
 import io.tailrace.cdc.Position;
-import io.tailrace.cdc.TableFilter;
 import io.tailrace.cdc.TableName;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +25,7 @@ final class Dispatcher<P extends Position<P>> implements ChangeSink<P> {
     private static final Map<String, Object> SNAPSHOT = FrozenMap.copyOf(Map.of("snapshot", true));
 
     private final String service;
-    private final List<Filter> filters;
+    private final Plan<P> plan;
     private final long batchBytes;
     private final List<TargetFeed<P>> feeds;
     private final BooleanSupplier ending;
@@ -41,7 +40,8 @@ final class Dispatcher<P extends Position<P>> implements ChangeSink<P> {
 
     Dispatcher(Plan<P> plan, List<TargetFeed<P>> feeds, BooleanSupplier ending) {
         this.service = plan.service();
-        this.filters = plan.filters();
+        this.plan = plan;
+        List<Filter> filters = plan.filters();
         this.batchBytes = plan.batchBytes();
         this.feeds = feeds;
         this.ending = ending;
@@ -127,23 +127,19 @@ final class Dispatcher<P extends Position<P>> implements ChangeSink<P> {
         open();
         feeds.forEach(feed -> feed.beginChunk(chunk));
         chunk.ddl().forEach(this::ddl);
-        boolean tablePasses = passesTableFilters(chunk.table());
+        // Markers with no rows between them would tell a target to empty a table that is none of its business.
+        TableName announced = plan.nameAtTargets(chunk.table());
         if (chunk.isFirst()) {
-            feeds.forEach(feed -> feed.markCopy(chunk.table(), true, tablePasses));
+            feeds.forEach(feed -> feed.markCopy(chunk.table(), true, announced));
         }
         for (ChangeRecord row : chunk.records()) {
             pass(row.toBuilder().upsert(true).metadata(SNAPSHOT).build(), copyChain);
         }
         if (chunk.isLast()) {
-            feeds.forEach(feed -> feed.markCopy(chunk.table(), false, tablePasses));
+            feeds.forEach(feed -> feed.markCopy(chunk.table(), false, announced));
         }
         inTransaction = false;
         feeds.forEach(feed -> feed.commitChunk(chunk));
-    }
-
-    /** Markers with no rows between them would tell a target to empty a table that is none of its business. */
-    private boolean passesTableFilters(TableName table) {
-        return filters.stream().noneMatch(filter -> filter instanceof TableFilter tables && !tables.matches(table));
     }
 
     boolean isInTransaction() {

@@ -7,6 +7,7 @@ import io.tailrace.cdc.ITarget;
 import io.tailrace.cdc.MetricRegistry;
 import io.tailrace.cdc.Position;
 import io.tailrace.cdc.RetryPolicy;
+import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TargetOptions;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,6 +32,15 @@ public record Plan<P extends Position<P>>(
         long queueBytes,
         Duration stopTimeout,
         boolean untilCaughtUp) {
+
+    /** Returns the name under which the targets know a table of the source; null if the filters drop it. */
+    public @Nullable TableName nameAtTargets(TableName table) {
+        TableName name = table;
+        for (int i = 0; i < filters.size() && name != null; i++) {
+            name = filters.get(i).applyToTable(name);
+        }
+        return name;
+    }
 
     /** A target as it was added. */
     public record Target(String name, ITarget target, TargetOptions options) {

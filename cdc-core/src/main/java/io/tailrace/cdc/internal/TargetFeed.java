@@ -115,11 +115,11 @@ final class TargetFeed<P extends Position<P>> {
         statements++;
     }
 
-    void markCopy(TableName table, boolean begins, boolean tablePasses) {
+    void markCopy(TableName table, boolean begins, @Nullable TableName announced) {
         if (wanted) {
             queueHeldDdl();
             queueAll();
-            queue(new Delivery.CopyMarker<>(table, begins, tablePasses && takesRecords, checkpoint));
+            queue(new Delivery.CopyMarker<>(table, begins, takesRecords ? announced : null, checkpoint));
         }
     }
 

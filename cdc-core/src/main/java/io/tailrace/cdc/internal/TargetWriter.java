@@ -13,6 +13,7 @@ import io.tailrace.cdc.Position;
 import io.tailrace.cdc.RetryableException;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TargetContext;
+import io.tailrace.cdc.TargetOptions;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
@@ -216,11 +217,12 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
         if (marker.begins()) {
             copyRequests.copyBegins(marker.table());
         }
-        if (marker.announced()) {
+        TableName announced = marker.announced();
+        if (announced != null) {
             if (marker.begins()) {
-                target.onCopyBegin(marker.table());
+                target.onCopyBegin(announced);
             } else {
-                target.onCopyEnd(marker.table());
+                target.onCopyEnd(announced);
             }
             postponeAliveCheck();
             buffering = true;
@@ -265,6 +267,11 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
     @Override
     public String targetName() {
         return spec.name();
+    }
+
+    @Override
+    public TargetOptions options() {
+        return spec.options();
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.tailrace.cdc.IExactlyOnceTarget;
 import io.tailrace.cdc.MetricRegistry;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TargetContext;
+import io.tailrace.cdc.TargetOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,11 @@ import org.junit.jupiter.api.io.TempDir;
 /** An output file, and targets for it that are driven by hand. */
 abstract class FileFixture {
     record Context(String service, String targetName, boolean keepsCheckpoints) implements TargetContext {
+        @Override
+        public TargetOptions options() {
+            return TargetOptions.defaults().sendData(true);
+        }
+
         @Override
         public MetricRegistry metrics() {
             return new MetricRegistry();

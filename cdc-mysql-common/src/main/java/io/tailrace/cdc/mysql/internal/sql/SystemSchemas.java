@@ -2,9 +2,12 @@ package io.tailrace.cdc.mysql.internal.sql;
 
 import java.util.Set;
 
-/** The schemas that belong to the server and are never captured. */
+/** The schemas that belong to the server or to Tailrace, and are never captured. */
 public final class SystemSchemas {
-    private static final Set<String> EXACT_NAMES = Set.of("mysql", "sys", "performance_schema");
+    /** Where the MySQL target keeps its checkpoints. */
+    public static final String TAILRACE = "_tailrace";
+
+    private static final Set<String> EXACT_NAMES = Set.of("mysql", "sys", "performance_schema", TAILRACE);
 
     private SystemSchemas() {}
 
