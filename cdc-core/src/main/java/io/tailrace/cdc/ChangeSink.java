@@ -30,4 +30,10 @@ public interface ChangeSink<P> {
 
     /** Passes on a part of a table's copy, between transactions. */
     void copy(CopyChunk chunk);
+
+    /**
+     * Tells of a foreign key through which the source changes a captured table's rows without logging them. A table target that
+     * cannot do the same then stops, after the changes so far, and any other gets a warning.
+     */
+    void unloggedCascade(TableName child, TableName parent, boolean parentIsCaptured);
 }

@@ -2,6 +2,7 @@ package io.tailrace.cdc;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * A source of changes. The pipeline's reading thread makes all calls. A {@link RetryableException} from the processor
@@ -39,5 +40,13 @@ public interface IProcessor<P extends Position<P>> {
     /** Tells whether its readers serve {@link ChangeReader#copyAgain}. */
     default boolean canCopyTables() {
         return false;
+    }
+
+    /**
+     * Returns a filter for the captured tables if this {@link ITableTarget#server()} is the source itself. Called after
+     * {@link #open}.
+     */
+    default Optional<Filter> capturedOn(String server) {
+        return Optional.empty();
     }
 }

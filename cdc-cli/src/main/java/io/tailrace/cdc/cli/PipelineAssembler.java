@@ -119,7 +119,9 @@ final class PipelineAssembler {
                 .executeDdl(section.get(PipelineKeys.EXECUTE_DDL))
                 .sendData(section.get(PipelineKeys.SEND_DATA))
                 .flushInterval(section.get(PipelineKeys.FLUSH_INTERVAL))
-                .acceptMissedChanges(section.get(PipelineKeys.MISSED_CHANGES) == PipelineKeys.MissedChanges.ACCEPT);
+                .acceptMissedChanges(section.get(PipelineKeys.MISSED_CHANGES) == PipelineKeys.Tolerance.ACCEPT)
+                .acceptUnloggedCascades(section.get(PipelineKeys.UNLOGGED_CASCADES) == PipelineKeys.Tolerance.ACCEPT)
+                .skipDdl(section.get(PipelineKeys.SKIP_DDL));
         Optional<String> givenName = section.find(PipelineKeys.NAME);
         if (factory == null) {
             return;

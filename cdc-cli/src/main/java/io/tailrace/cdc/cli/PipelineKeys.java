@@ -1,5 +1,6 @@
 package io.tailrace.cdc.cli;
 
+import io.tailrace.cdc.DdlKind;
 import io.tailrace.cdc.Option;
 import io.tailrace.cdc.Pipeline;
 import io.tailrace.cdc.RetryPolicy;
@@ -7,7 +8,9 @@ import io.tailrace.cdc.TargetOptions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** The keys of a pipeline file that belong to no source, filter or target type. */
 final class PipelineKeys {
@@ -16,7 +19,13 @@ final class PipelineKeys {
         NONE
     }
 
-    enum MissedChanges {
+    enum SkippableDdl {
+        DROP_TABLE,
+        DROP_SCHEMA,
+        TRUNCATE
+    }
+
+    enum Tolerance {
         STOP,
         ACCEPT
     }
@@ -61,11 +70,19 @@ final class PipelineKeys {
     static final Option<Duration> FLUSH_INTERVAL = Option.duration(
                     "flush_interval", "How often buffered changes are made durable.")
             .orElse(TargetOptions.DEFAULT_FLUSH_INTERVAL);
-    static final Option<MissedChanges> MISSED_CHANGES = Option.choice(
-                    "missed_changes", "What to do if the target lacks earlier changes.", MissedChanges.class)
-            .orElse(TargetOptions.defaults().acceptMissedChanges() ? MissedChanges.ACCEPT : MissedChanges.STOP);
+    static final Option<Tolerance> MISSED_CHANGES = Option.choice(
+                    "missed_changes", "What to do if the target lacks earlier changes.", Tolerance.class)
+            .orElse(TargetOptions.defaults().acceptMissedChanges() ? Tolerance.ACCEPT : Tolerance.STOP);
+    static final Option<Tolerance> UNLOGGED_CASCADES = Option.choice(
+                    "unlogged_cascades",
+                    "What to do if the target cannot follow a cascade that the source does not log.",
+                    Tolerance.class)
+            .orElse(Tolerance.STOP);
+    static final Option<Set<DdlKind>> SKIP_DDL = Option.texts("skip_ddl", "The schema changes to keep from the target.")
+            .map(PipelineKeys::ddlKinds)
+            .orElse(Set.of());
     static final List<Option<?>> OF_EVERY_TARGET =
-            List.of(NAME, EXECUTE_DDL, SEND_DATA, FLUSH_INTERVAL, MISSED_CHANGES);
+            List.of(NAME, EXECUTE_DDL, SEND_DATA, FLUSH_INTERVAL, MISSED_CHANGES, UNLOGGED_CASCADES, SKIP_DDL);
 
     private PipelineKeys() {}
 
@@ -94,6 +111,17 @@ final class PipelineKeys {
             require(!duration.isZero(), "must be 1ms or more.");
             return duration;
         });
+    }
+
+    private static Set<DdlKind> ddlKinds(List<String> names) {
+        Option<SkippableDdl> item = Option.choice("skip_ddl", "", SkippableDdl.class);
+        return names.stream()
+                .map(name -> switch (item.parse(name)) {
+                    case DROP_TABLE -> DdlKind.DROP_TABLE;
+                    case DROP_SCHEMA -> DdlKind.DROP_SCHEMA;
+                    case TRUNCATE -> DdlKind.TRUNCATE_TABLE;
+                })
+                .collect(Collectors.toSet());
     }
 
     private static Path folder(String path) {

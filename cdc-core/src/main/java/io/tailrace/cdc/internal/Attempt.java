@@ -128,7 +128,11 @@ final class Attempt<P extends Position<P>> {
         List<TargetFeed<P>> feeds = new ArrayList<>();
         for (TargetWriter<P> writer : writers) {
             Checkpoint<P> start = requireNonNull(checkpoints.get(writer.targetName()));
-            feeds.add(new TargetFeed<>(writer, start, plan.batchBytes()));
+            LoopGuard guard = writer.server()
+                    .flatMap(plan.processor()::capturedOn)
+                    .map(captured -> new LoopGuard(writer.spec(), captured))
+                    .orElse(null);
+            feeds.add(new TargetFeed<>(writer, start, plan.batchBytes(), guard));
         }
         for (TargetWriter<P> writer : writers) {
             writer.startStored().get();

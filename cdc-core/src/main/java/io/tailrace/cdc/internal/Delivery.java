@@ -44,6 +44,9 @@ sealed interface Delivery<P extends Position<P>> {
     /** Follows a copy's first chunk: from here on the processor's own note of progress keeps the copy going. */
     record CopyUnderway<P extends Position<P>>(TableName table, Checkpoint<P> after) implements Delivery<P> {}
 
+    /** Lets the target judge a cascade once it has all changes before it. */
+    record Cascade<P extends Position<P>>(UnloggedCascade cascade, Checkpoint<P> after) implements Delivery<P> {}
+
     /** The first step: where the target stands. It is stored before anything else is delivered. */
     record Start<P extends Position<P>>(Checkpoint<P> after) implements Delivery<P> {}
 }

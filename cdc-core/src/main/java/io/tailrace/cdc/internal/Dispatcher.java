@@ -8,6 +8,7 @@ import io.tailrace.cdc.EventType;
 import io.tailrace.cdc.Filter;
 import io.tailrace.cdc.Position;
 import io.tailrace.cdc.TableName;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -34,6 +35,7 @@ final class Dispatcher<P extends Position<P>> implements ChangeSink<P> {
     /** Counts nothing, since a copied row belongs to no source transaction. */
     private final Stage copyChain;
 
+    private final List<UnloggedCascade> cascades = new ArrayList<>();
     private boolean inTransaction;
     private long nextSequence;
     private long transactionBytes;
@@ -120,6 +122,9 @@ final class Dispatcher<P extends Position<P>> implements ChangeSink<P> {
         for (TargetFeed<P> feed : feeds) {
             feed.commit(position);
         }
+        if (!cascades.isEmpty()) {
+            passCascades();
+        }
     }
 
     @Override
@@ -140,6 +145,29 @@ final class Dispatcher<P extends Position<P>> implements ChangeSink<P> {
         }
         inTransaction = false;
         feeds.forEach(feed -> feed.commitChunk(chunk));
+    }
+
+    @Override
+    public void unloggedCascade(TableName child, TableName parent, boolean parentIsCaptured) {
+        TableName childThere = plan.nameAtTargets(child);
+        TableName parentThere = plan.nameAtTargets(parent);
+        if (childThere != null) {
+            cascades.add(new UnloggedCascade(
+                    childThere,
+                    Objects.requireNonNullElse(parentThere, parent),
+                    parentIsCaptured && parentThere != null));
+        }
+        if (!inTransaction) {
+            passCascades();
+        }
+    }
+
+    /** They follow the transaction whose DDL makes the key, since a filter may hold that back until its end. */
+    private void passCascades() {
+        for (UnloggedCascade cascade : cascades) {
+            feeds.forEach(feed -> feed.unloggedCascade(cascade));
+        }
+        cascades.clear();
     }
 
     boolean isInTransaction() {

@@ -5,6 +5,7 @@ import io.tailrace.cdc.ChangeRecord;
 import io.tailrace.cdc.ChangeSink;
 import io.tailrace.cdc.CopyChunk;
 import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.TableName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,6 +57,11 @@ final class GuardedSink<P> implements ChangeSink<P> {
     @Override
     public void copy(CopyChunk chunk) {
         guard(() -> sink.copy(chunk));
+    }
+
+    @Override
+    public void unloggedCascade(TableName child, TableName parent, boolean parentIsCaptured) {
+        guard(() -> sink.unloggedCascade(child, parent, parentIsCaptured));
     }
 
     private void guard(Runnable call) {

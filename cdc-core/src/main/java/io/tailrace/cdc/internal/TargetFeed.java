@@ -21,6 +21,7 @@ final class TargetFeed<P extends Position<P>> {
     private final boolean takesSummaries;
     private final DeliveryQueue<P> queue;
     private final long batchBytes;
+    private final @Nullable LoopGuard loopGuard;
 
     /** Holds after the last finished transaction. */
     private Checkpoint<P> checkpoint;
@@ -45,7 +46,8 @@ final class TargetFeed<P extends Position<P>> {
     /** Waits for what follows it: if that is the commit, one checkpoint serves both. */
     private @Nullable DdlEvent heldDdl;
 
-    TargetFeed(TargetWriter<P> writer, Checkpoint<P> start, long batchBytes) {
+    TargetFeed(TargetWriter<P> writer, Checkpoint<P> start, long batchBytes, @Nullable LoopGuard loopGuard) {
+        this.loopGuard = loopGuard;
         Plan.Target target = writer.spec();
         name = target.name();
         takesRecords = target.options().sendData() || target.isDryRun();
@@ -90,6 +92,9 @@ final class TargetFeed<P extends Position<P>> {
             checkpoint = checkpoint.rowsWithheld() ? checkpoint : checkpoint.withRowsWithheld(true);
             return;
         }
+        if (loopGuard != null) {
+            loopGuard.check(record.record().schema().name());
+        }
         queueHeldDdl();
         // Cutting before the record, never after, leaves one to mark the transaction's end.
         if (finishedBytes + openBytes >= batchBytes) {
@@ -108,6 +113,9 @@ final class TargetFeed<P extends Position<P>> {
             return;
         }
         if (takesDdl && statements >= had.statements()) {
+            if (loopGuard != null) {
+                loopGuard.check(event);
+            }
             queueHeldDdl();
             queueAll();
             heldDdl = event;
@@ -117,9 +125,19 @@ final class TargetFeed<P extends Position<P>> {
 
     void markCopy(TableName table, boolean begins, @Nullable TableName announced) {
         if (wanted) {
+            if (loopGuard != null && announced != null) {
+                loopGuard.check(announced);
+            }
             queueHeldDdl();
             queueAll();
             queue(new Delivery.CopyMarker<>(table, begins, takesRecords ? announced : null, checkpoint));
+        }
+    }
+
+    void unloggedCascade(UnloggedCascade cascade) {
+        if (takesRecords) {
+            queueFinished();
+            queue(new Delivery.Cascade<>(cascade, checkpoint));
         }
     }
 

@@ -7,6 +7,7 @@ import io.tailrace.cdc.CdcException;
 import io.tailrace.cdc.ChangeBatch;
 import io.tailrace.cdc.EventType;
 import io.tailrace.cdc.IExactlyOnceTarget;
+import io.tailrace.cdc.ITableTarget;
 import io.tailrace.cdc.ITarget;
 import io.tailrace.cdc.MetricRegistry;
 import io.tailrace.cdc.Position;
@@ -14,6 +15,7 @@ import io.tailrace.cdc.RetryableException;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TargetContext;
 import io.tailrace.cdc.TargetOptions;
+import java.lang.System.Logger.Level;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The target's side of its queue: it makes every call to the target, on the target's own thread. */
 final class TargetWriter<P extends Position<P>> implements TargetContext {
+    private static final System.Logger LOG = System.getLogger(TargetWriter.class.getName());
     private static final long ALIVE_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Plan<P> plan;
@@ -49,6 +52,7 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
 
     // The reading thread reads these once this one has resumed or ended.
     private volatile boolean wantsSummaries;
+    private volatile @Nullable String server;
     private volatile boolean failed;
 
     TargetWriter(Plan<P> plan, Plan.Target spec, CheckpointKeeper<P> keeper) {
@@ -87,6 +91,10 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
         return wantsSummaries;
     }
 
+    Optional<String> server() {
+        return Optional.ofNullable(server);
+    }
+
     Health health() {
         return health;
     }
@@ -117,6 +125,7 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
 
     private void resumeAndWrite() throws Exception {
         wantsSummaries = spec.target().wantsTransactionSummaries();
+        server = target instanceof ITableTarget tables ? tables.server().orElse(null) : null;
         resumed.complete(Optional.ofNullable(keeper.resume()));
         Cleanup.after(this::writeAll, keeper::store);
     }
@@ -159,13 +168,9 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
         if (delivery instanceof Delivery.Rows<P> rows) {
             save(rows);
         } else if (delivery instanceof Delivery.Ddl<P> ddl) {
-            settle();
-            target.onDdl(ddl.event());
-            postponeAliveCheck();
-            count(EventType.DDL_STATEMENT);
-            buffering = true;
-            delivered = ddl.after();
-            settle();
+            changeSchema(ddl);
+        } else if (delivery instanceof Delivery.Cascade<P> found) {
+            found.cascade().judgeFor(spec);
         } else if (delivery instanceof Delivery.CopyMarker<P> marker) {
             mark(marker);
         } else if (delivery instanceof Delivery.CopyUnderway<P> underway) {
@@ -178,6 +183,22 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
             health.begin();
             startStored.complete(null);
         }
+    }
+
+    private void changeSchema(Delivery.Ddl<P> ddl) throws Exception {
+        if (spec.options().skipDdl().contains(ddl.event().kind())) {
+            LOG.log(Level.INFO, () -> spec.label() + " skipped " + ddl.event() + ", as 'skip_ddl' says.");
+            metrics.counter("skipped_ddl").increment();
+            delivered = ddl.after();
+            return;
+        }
+        settle();
+        target.onDdl(ddl.event());
+        postponeAliveCheck();
+        count(EventType.DDL_STATEMENT);
+        buffering = true;
+        delivered = ddl.after();
+        settle();
     }
 
     private void save(Delivery.Rows<P> first) throws Exception {

@@ -126,6 +126,18 @@ public final class MySqlServer implements AutoCloseable {
         Unchecked.run("Cannot run " + script, () -> instance.runScript(script, database));
     }
 
+    /**
+     * Returns a database's columns, indexes, constraints, partitions and exact rows as sorted lines. A replica is right when
+     * its lines equal the source's.
+     */
+    public List<String> describe(String database) {
+        try (Connection connection = connect()) {
+            return DatabaseText.of(connection, database);
+        } catch (SQLException e) {
+            throw new IllegalStateException("Cannot describe " + database + ": " + e.getMessage(), e);
+        }
+    }
+
     /** Copies a file of the data directory, such as {@code binlog.000001} or {@code ca.pem}, over the file {@code to}. */
     public void copyDataFile(String name, Path to) {
         Unchecked.run("Cannot copy the data file " + name, () -> instance.copyDataFile(name, to));

@@ -7,7 +7,7 @@ import io.tailrace.cdc.IProcessor;
 import io.tailrace.cdc.Secret;
 import io.tailrace.cdc.TableFilter;
 import io.tailrace.cdc.mysql.TlsMode;
-import io.tailrace.cdc.mysql.internal.connection.ConnectionOptions;
+import io.tailrace.cdc.mysql.internal.connection.ConnectionDraft;
 import io.tailrace.cdc.mysql.internal.connection.ConnectionSettings;
 import io.tailrace.cdc.mysql.internal.connection.ServerAddress;
 import io.tailrace.cdc.processor.mysql.internal.BinlogProcessor;
@@ -60,17 +60,9 @@ public final class MySqlProcessor {
         private List<String> excludedTables = List.of();
         private List<String> skipped = List.of();
         private Start start;
-        private @Nullable String user;
-        private Secret password = Secret.of("");
-        private @Nullable TlsMode tls;
-        private @Nullable Path tlsCa;
-        private boolean allowPublicKeyRetrieval;
+        private final ConnectionDraft connection = new ConnectionDraft();
         private @Nullable Long serverId;
         private @Nullable Duration heartbeat;
-        private Duration connectTimeout =
-                ConnectionOptions.CONNECT_TIMEOUT.defaultValue().orElseThrow();
-        private Duration readTimeout =
-                ConnectionOptions.READ_TIMEOUT.defaultValue().orElseThrow();
 
         private Builder(@Nullable ServerAddress address, @Nullable Path files) {
             this.address = address;
@@ -79,12 +71,12 @@ public final class MySqlProcessor {
         }
 
         public Builder user(String user) {
-            this.user = user;
+            connection.user(user);
             return this;
         }
 
         public Builder password(String password) {
-            this.password = Secret.of(password);
+            connection.password(Secret.of(password));
             return this;
         }
 
@@ -107,19 +99,19 @@ public final class MySqlProcessor {
 
         /** Protects every connection. By default PREFERRED, or VERIFY_CA when {@link #tlsCa} is set. */
         public Builder tls(TlsMode mode) {
-            tls = mode;
+            connection.tls(mode);
             return this;
         }
 
         /** Trusts the authorities in this PEM file instead of the JVM's. */
         public Builder tlsCa(Path pem) {
-            tlsCa = pem;
+            connection.tlsCa(pem);
             return this;
         }
 
         /** Without TLS, lets the login use the key that the server sends, which someone in between could replace. */
         public Builder allowPublicKeyRetrieval(boolean allow) {
-            allowPublicKeyRetrieval = allow;
+            connection.allowPublicKeyRetrieval(allow);
             return this;
         }
 
@@ -136,13 +128,13 @@ public final class MySqlProcessor {
         }
 
         public Builder connectTimeout(Duration timeout) {
-            connectTimeout = timeout;
+            connection.connectTimeout(timeout);
             return this;
         }
 
         /** Sets how long the server may be silent before the pipeline connects again. */
         public Builder readTimeout(Duration timeout) {
-            readTimeout = timeout;
+            connection.readTimeout(timeout);
             return this;
         }
 
@@ -168,15 +160,11 @@ public final class MySqlProcessor {
         }
 
         private ServerSource server(ServerAddress at, Capture capture) {
-            if (user == null) {
-                throw new ConfigException("user", "is missing. A server needs a login.");
-            }
+            ConnectionSettings settings = connection.build(at);
             if (serverId != null && (serverId < 1 || serverId > MySqlOptions.MAX_SERVER_ID)) {
                 throw new ConfigException("server_id", "must be from 1 to " + MySqlOptions.MAX_SERVER_ID + ".");
             }
-            TlsMode mode = Objects.requireNonNullElse(tls, tlsCa == null ? TlsMode.PREFERRED : TlsMode.VERIFY_CA);
-            ConnectionSettings settings = new ConnectionSettings(
-                    at, user, password, mode, tlsCa, allowPublicKeyRetrieval, connectTimeout, readTimeout);
+            Duration readTimeout = settings.readTimeout();
             Duration interval = Objects.requireNonNullElse(
                     heartbeat, Collections.min(List.of(USUAL_HEARTBEAT, readTimeout.dividedBy(3))));
             if (interval.toMillis() < 1 || interval.compareTo(readTimeout) >= 0) {

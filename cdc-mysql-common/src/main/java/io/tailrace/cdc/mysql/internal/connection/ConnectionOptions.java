@@ -15,14 +15,11 @@ public final class ConnectionOptions {
     public static final Option<String> TLS_CA =
             Option.text("tls_ca", "A PEM file of the authorities to trust; without it, the JVM's own.");
     public static final Option<Boolean> ALLOW_PUBLIC_KEY_RETRIEVAL = Option.flag(
-                    "allow_public_key_retrieval", "Without TLS, trust the key that the server sends for the login.")
-            .orElse(false);
-    public static final Option<Duration> CONNECT_TIMEOUT = Option.duration(
-                    "connect_timeout", "How long to wait for a connection.")
-            .orElse(Duration.ofSeconds(10));
-    public static final Option<Duration> READ_TIMEOUT = Option.duration(
-                    "read_timeout", "How long the server may be silent before the connection counts as lost.")
-            .orElse(Duration.ofSeconds(30));
+            "allow_public_key_retrieval", "Without TLS, trust the key that the server sends for the login.");
+    public static final Option<Duration> CONNECT_TIMEOUT =
+            Option.duration("connect_timeout", "How long to wait for a connection.");
+    public static final Option<Duration> READ_TIMEOUT =
+            Option.duration("read_timeout", "How long the server may be silent before the connection counts as lost.");
 
     public static final List<Option<?>> ALL =
             List.of(USER, PASSWORD, TLS, TLS_CA, ALLOW_PUBLIC_KEY_RETRIEVAL, CONNECT_TIMEOUT, READ_TIMEOUT);

@@ -2,7 +2,9 @@ package io.tailrace.cdc.mysql.internal.sql;
 
 import io.tailrace.cdc.mysql.internal.sql.TokenCursor.Name;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Picks the foreign keys out of a table's definition. Its keywords are reserved, so no bare name resembles them. */
 final class ForeignKeyReader {
@@ -11,7 +13,7 @@ final class ForeignKeyReader {
     private final List<Name> parents = new ArrayList<>();
     private boolean afterForeignKeyWords;
     private boolean makesKey;
-    private boolean cascades;
+    private final Set<Name> cascadingParents = new LinkedHashSet<>();
 
     ForeignKeyReader(TokenCursor tokens, SqlDialect dialect) {
         this.tokens = tokens;
@@ -32,7 +34,10 @@ final class ForeignKeyReader {
                 parents.add(parent);
             }
         } else if (tokens.accept("ON", "DELETE") || tokens.accept("ON", "UPDATE")) {
-            cascades |= makesKey && (tokens.at("CASCADE") || tokens.at("SET", "NULL") || tokens.at("SET", "DEFAULT"));
+            boolean cascades = tokens.at("CASCADE") || tokens.at("SET", "NULL") || tokens.at("SET", "DEFAULT");
+            if (cascades && makesKey && !parents.isEmpty()) {
+                cascadingParents.add(parents.get(parents.size() - 1));
+            }
         } else {
             tokens.take();
         }
@@ -41,8 +46,6 @@ final class ForeignKeyReader {
     /** An unqualified parent is in the schema where the child ends up, not in the default one. */
     void report(SchemaChange.Builder change, String childSchema) {
         parents.forEach(parent -> change.references(parent.in(childSchema)));
-        if (cascades) {
-            change.declaresCascade();
-        }
+        cascadingParents.forEach(parent -> change.cascadesFrom(parent.in(childSchema)));
     }
 }

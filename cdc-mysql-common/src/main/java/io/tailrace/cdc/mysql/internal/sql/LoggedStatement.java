@@ -111,9 +111,9 @@ public final class LoggedStatement {
         return change.renames();
     }
 
-    /** Tells whether it adds a foreign key that changes child rows: CASCADE, SET NULL or SET DEFAULT. */
-    public boolean declaresCascade() {
-        return change.declaresCascade();
+    /** Returns the parents of the foreign keys that it adds with CASCADE, SET NULL or SET DEFAULT. */
+    public List<TableName> cascadingParents() {
+        return change.cascadingParents();
     }
 
     /** Returns the text, without the {@code START TRANSACTION} option of a logged {@code CREATE TABLE ... SELECT}. */

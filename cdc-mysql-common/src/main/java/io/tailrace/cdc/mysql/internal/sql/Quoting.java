@@ -1,5 +1,7 @@
 package io.tailrace.cdc.mysql.internal.sql;
 
+import io.tailrace.cdc.TableName;
+
 /** Writes names into MySQL statements. */
 public final class Quoting {
     private Quoting() {}
@@ -7,5 +9,9 @@ public final class Quoting {
     /** Quotes one name with backticks, which mean the same in every {@code sql_mode}. */
     public static String identifier(String name) {
         return '`' + name.replace("`", "``") + '`';
+    }
+
+    public static String table(TableName name) {
+        return identifier(name.schema()) + "." + identifier(name.table());
     }
 }

@@ -16,7 +16,7 @@ record SchemaChange(
         List<TableName> changedTables,
         List<TableName> referencedTables,
         List<TableRename> renames,
-        boolean declaresCascade,
+        List<TableName> cascadingParents,
         String statement) {
     static final SchemaChange NONE = new Builder().build(DdlKind.OTHER, "");
 
@@ -35,7 +35,7 @@ record SchemaChange(
         private final Set<TableName> changedTables = new LinkedHashSet<>();
         private final Set<TableName> referencedTables = new LinkedHashSet<>();
         private final List<TableRename> renames = new ArrayList<>();
-        private boolean declaresCascade;
+        private final Set<TableName> cascadingParents = new LinkedHashSet<>();
 
         void changesSchema(@Nullable String schema) {
             if (schema != null) {
@@ -62,8 +62,10 @@ record SchemaChange(
             renames.add(new TableRename(from, to));
         }
 
-        void declaresCascade() {
-            declaresCascade = true;
+        void cascadesFrom(@Nullable TableName parent) {
+            if (parent != null) {
+                cascadingParents.add(parent);
+            }
         }
 
         SchemaChange build(DdlKind kind, String statement) {
@@ -76,7 +78,7 @@ record SchemaChange(
                             .filter(table -> !changedTables.contains(table))
                             .toList(),
                     List.copyOf(renames),
-                    declaresCascade,
+                    List.copyOf(cascadingParents),
                     statement);
         }
     }

@@ -151,14 +151,16 @@ class DdlAnalysisTest {
     void references(String sql, String referenced, boolean cascade) {
         LoggedStatement ddl = analyze(sql);
         assertThat(list(ddl.referencedTables())).isEqualTo(referenced);
-        assertThat(ddl.declaresCascade()).isEqualTo(cascade);
+        assertThat(ddl.cascadingParents()).hasSize(cascade ? 1 : 0);
     }
 
     @Test
     void anInlineReferenceIsAForeignKeyOnlyFromVersion9() {
         String sql = "create table t (id int references p (id) on delete cascade)";
         assertThat(Stream.of(Examples.MYSQL_8_4, Examples.MYSQL_9_6))
-                .map(dialect -> LoggedStatement.analyze(sql, "shop", dialect).declaresCascade())
+                .map(dialect -> !LoggedStatement.analyze(sql, "shop", dialect)
+                        .cascadingParents()
+                        .isEmpty())
                 .containsExactly(false, true);
     }
 

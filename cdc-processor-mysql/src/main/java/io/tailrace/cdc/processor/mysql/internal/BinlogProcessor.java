@@ -2,6 +2,7 @@ package io.tailrace.cdc.processor.mysql.internal;
 
 import io.tailrace.cdc.CdcException;
 import io.tailrace.cdc.ChangeReader;
+import io.tailrace.cdc.Filter;
 import io.tailrace.cdc.IProcessor;
 import io.tailrace.cdc.Problem;
 import io.tailrace.cdc.ReadRequest;
@@ -18,11 +19,13 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The MySQL processor: it checks its source, finds where to read, and opens a reader there. */
 public final class BinlogProcessor implements IProcessor<BinlogPosition> {
@@ -36,6 +39,7 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
     private final SkippedTransactions skipped;
     private final Set<String> warningsGiven = ConcurrentHashMap.newKeySet();
     private volatile boolean openedBefore;
+    private volatile @Nullable String serverUuid;
 
     public BinlogProcessor(
             BinlogSource source, Function<Binlog, Mark> start, Capture capture, SkippedTransactions skipped) {
@@ -78,11 +82,17 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
 
         BinlogReader reader = connecting(() -> {
             Binlog log = inspectWorkingSource();
+            serverUuid = log.serverUuid();
             return new BinlogReader(
                     log, new ResumePlanner(log).plan(described(request.positions())), request, capture, skipped);
         });
         openedBefore = true;
         return reader;
+    }
+
+    @Override
+    public Optional<Filter> capturedOn(String server) {
+        return server.equals(serverUuid) ? Optional.of(capture.filter()) : Optional.empty();
     }
 
     private static Map<String, BinlogPosition> described(Map<String, BinlogPosition> byTarget) {

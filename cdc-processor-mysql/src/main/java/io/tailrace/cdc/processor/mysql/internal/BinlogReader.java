@@ -25,13 +25,14 @@ final class BinlogReader implements ChangeReader<BinlogPosition> {
     private final LongAdder skipCounter;
     private final @Nullable Mark stopAt;
     private boolean byGtid;
+    private boolean cascadesReported;
 
     BinlogReader(
             Binlog log, Mark start, ReadRequest<BinlogPosition> request, Capture capture, SkippedTransactions skipped) {
         this.log = log;
         this.skipped = skipped;
         prepared = new PreparedTransactions(log, request.spillDirectory());
-        emitter = new ChangeEmitter(request.service(), capture, log.foldsNames());
+        emitter = new ChangeEmitter(request.service(), capture, log);
         skipCounter = request.metrics().counter("skipped_transactions");
         // Files end by themselves.
         stopAt = request.untilCaughtUp() && log.isLive() ? log.end() : null;
@@ -52,12 +53,22 @@ final class BinlogReader implements ChangeReader<BinlogPosition> {
                     pass(transaction, sink);
                 }
                 sink.commit(position());
+                reportCascades(sink);
                 if (isCaughtUp()) {
                     return false;
                 }
             }
         } while (reader.stream().hasBuffered());
+        reportCascades(sink);
         return !reader.stream().hasEnded() && !isCaughtUp();
+    }
+
+    /** The server shows today's keys, which a target that is catching up need not have yet. */
+    private void reportCascades(ChangeSink<BinlogPosition> sink) {
+        if (!cascadesReported && log.isLive() && !reader.mark().isBefore(log.end())) {
+            cascadesReported = true;
+            log.unloggedCascades().forEach(key -> emitter.report(key, sink));
+        }
     }
 
     private boolean isCaughtUp() {

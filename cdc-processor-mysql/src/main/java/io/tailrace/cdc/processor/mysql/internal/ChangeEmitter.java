@@ -7,35 +7,37 @@ import io.tailrace.cdc.EventType;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TableRename;
 import io.tailrace.cdc.mysql.internal.sql.LoggedStatement;
+import io.tailrace.cdc.mysql.internal.sql.SystemZone;
 import io.tailrace.cdc.processor.mysql.internal.binlog.Event;
 import io.tailrace.cdc.processor.mysql.internal.binlog.MalformedEventException;
 import io.tailrace.cdc.processor.mysql.internal.binlog.QueryEvent;
 import io.tailrace.cdc.processor.mysql.internal.rows.RowsDecoder;
 import io.tailrace.cdc.processor.mysql.internal.rows.UndecodableRowsException;
+import io.tailrace.cdc.processor.mysql.internal.source.Binlog;
 import io.tailrace.cdc.processor.mysql.internal.source.Capture;
-import io.tailrace.cdc.processor.mysql.internal.source.Cascades;
+import io.tailrace.cdc.processor.mysql.internal.source.CascadingKey;
 import io.tailrace.cdc.processor.mysql.internal.transaction.Transaction;
-import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes a committed transaction's events into records and schema changes. */
 final class ChangeEmitter {
-    private static final System.Logger LOG = System.getLogger(ChangeEmitter.class.getName());
 
     private final String service;
     private final Capture capture;
-    private final boolean foldsNames;
+    private final Binlog log;
     private final RowsDecoder rows;
     private long sequence;
 
-    ChangeEmitter(String service, Capture capture, boolean foldsNames) {
+    ChangeEmitter(String service, Capture capture, Binlog log) {
         this.service = service;
         this.capture = capture;
-        this.foldsNames = foldsNames;
+        this.log = log;
         rows = new RowsDecoder(capture::includes);
     }
 
@@ -92,18 +94,36 @@ final class ChangeEmitter {
                 .eventTimestamp(event.timestamp())
                 .source(transaction.before().file())
                 .position(event.endPosition())
-                .settings(query.settings())
+                .settings(settings(query, transaction))
                 .raw(ByteBuffer.wrap(Arrays.copyOfRange(event.data(), event.from(), event.to()))
                         .asReadOnlyBuffer())
                 .build();
         if (capture.includes(ddl)) {
-            if (statement.declaresCascade() && !Cascades.areLoggedBy(transaction.serverVersion())) {
-                LOG.log(
-                        Level.WARNING,
-                        () -> Cascades.warning(ddl.changedTables().toString()));
-            }
             sink.ddl(ddl);
+            if (log.hidesCascades(transaction.serverVersion())) {
+                for (TableName parent : statement.cascadingParents()) {
+                    TableName child = statement.renames().isEmpty()
+                            ? statement.changedTables().get(0)
+                            : statement.renames().get(0).to();
+                    report(new CascadingKey(stored(child), stored(parent)), sink);
+                }
+            }
         }
+    }
+
+    void report(CascadingKey unlogged, ChangeSink<?> sink) {
+        if (capture.includes(unlogged.child())) {
+            sink.unloggedCascade(unlogged.child(), unlogged.parent(), capture.includes(unlogged.parent()));
+        }
+    }
+
+    private Map<String, String> settings(QueryEvent query, Transaction transaction) {
+        Map<String, String> settings = new TreeMap<>(query.settings());
+        settings.put("transaction_id", transaction.id());
+        if ("SYSTEM".equals(settings.get("time_zone")) && !log.systemZone().equals(SystemZone.UTC)) {
+            settings.put(SystemZone.SETTING, log.systemZone());
+        }
+        return settings;
     }
 
     private TableName stored(TableName written) {
@@ -111,6 +131,6 @@ final class ChangeEmitter {
     }
 
     private String stored(String written) {
-        return foldsNames ? written.toLowerCase(Locale.ROOT) : written;
+        return log.foldsNames() ? written.toLowerCase(Locale.ROOT) : written;
     }
 }

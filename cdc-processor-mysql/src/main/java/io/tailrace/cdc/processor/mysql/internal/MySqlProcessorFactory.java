@@ -52,9 +52,9 @@ public final class MySqlProcessorFactory implements ProcessorFactory {
         settings.find(ConnectionOptions.PASSWORD).map(Secret::reveal).ifPresent(builder::password);
         settings.find(ConnectionOptions.TLS).ifPresent(builder::tls);
         settings.find(ConnectionOptions.TLS_CA).map(settings::resolve).ifPresent(builder::tlsCa);
-        return builder.allowPublicKeyRetrieval(settings.get(ConnectionOptions.ALLOW_PUBLIC_KEY_RETRIEVAL))
-                .connectTimeout(settings.get(ConnectionOptions.CONNECT_TIMEOUT))
-                .readTimeout(settings.get(ConnectionOptions.READ_TIMEOUT))
-                .build();
+        settings.find(ConnectionOptions.ALLOW_PUBLIC_KEY_RETRIEVAL).ifPresent(builder::allowPublicKeyRetrieval);
+        settings.find(ConnectionOptions.CONNECT_TIMEOUT).ifPresent(builder::connectTimeout);
+        settings.find(ConnectionOptions.READ_TIMEOUT).ifPresent(builder::readTimeout);
+        return builder.build();
     }
 }

@@ -1,5 +1,6 @@
 package io.tailrace.cdc.processor.mysql.internal.rows;
 
+import io.tailrace.cdc.mysql.internal.sql.DoubleText;
 import io.tailrace.cdc.processor.mysql.internal.binlog.ByteReader;
 import io.tailrace.cdc.processor.mysql.internal.binlog.MalformedEventException;
 import java.util.List;
@@ -58,7 +59,13 @@ final class BinaryJson {
             case UINT32 -> out.ascii(Long.toString(in.number(4)));
             case INT64 -> out.ascii(Long.toString(in.number(8)));
             case UINT64 -> out.ascii(Long.toUnsignedString(in.number(8)));
-            case DOUBLE -> out.ascii(DoubleText.of(Double.longBitsToDouble(in.number(8))));
+            case DOUBLE -> {
+                double number = Double.longBitsToDouble(in.number(8));
+                if (!Double.isFinite(number)) {
+                    throw new MalformedEventException("a JSON number is not finite");
+                }
+                out.ascii(DoubleText.of(number));
+            }
             case STRING -> {
                 long length = length(in);
                 out.quoted(data, in.skip(length), (int) length);

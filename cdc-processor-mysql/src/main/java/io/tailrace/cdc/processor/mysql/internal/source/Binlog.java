@@ -1,6 +1,7 @@
 package io.tailrace.cdc.processor.mysql.internal.source;
 
 import io.tailrace.cdc.RetryableException;
+import io.tailrace.cdc.mysql.internal.sql.SystemZone;
 import io.tailrace.cdc.processor.mysql.internal.binlog.EventStream;
 import io.tailrace.cdc.processor.mysql.internal.binlog.FileHeader;
 import io.tailrace.cdc.processor.mysql.internal.binlog.GtidSet;
@@ -35,6 +36,21 @@ public interface Binlog {
 
     /** Tells whether table names in statements must be lower-cased to match those of rows. */
     boolean foldsNames();
+
+    /** Returns what the server's SYSTEM time zone is; see {@link SystemZone}. */
+    default String systemZone() {
+        return SystemZone.UTC;
+    }
+
+    /** Returns the server's cascading keys at {@link #end()}, if it does not log what they do. */
+    default List<CascadingKey> unloggedCascades() {
+        return List.of();
+    }
+
+    /** Tells whether what cascading keys do is missing from the log of this version. */
+    default boolean hidesCascades(int serverVersion) {
+        return serverVersion < CascadingKey.LOGGED_SINCE;
+    }
 
     /** Reads from the mark on. A server's stream then waits for more. */
     EventStream stream(Mark from);

@@ -1,6 +1,7 @@
 package io.tailrace.cdc.processor.mysql.internal.source;
 
 import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.Filter;
 import io.tailrace.cdc.TableFilter;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.mysql.internal.sql.SystemSchemas;
@@ -19,6 +20,10 @@ public final class Capture {
 
     List<String> patterns() {
         return patterns;
+    }
+
+    public Filter filter() {
+        return filter;
     }
 
     public boolean includes(TableName table) {

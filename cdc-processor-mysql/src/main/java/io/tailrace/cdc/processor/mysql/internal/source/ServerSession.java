@@ -4,17 +4,15 @@ import com.mysql.cj.jdbc.NonRegisteringDriver;
 import io.tailrace.cdc.CdcException;
 import io.tailrace.cdc.mysql.internal.connection.ConnectionErrors;
 import io.tailrace.cdc.mysql.internal.connection.ConnectionSettings;
+import io.tailrace.cdc.mysql.internal.connection.TextRows;
 import io.tailrace.cdc.processor.mysql.internal.binlog.Advice;
 import io.tailrace.cdc.processor.mysql.internal.binlog.ServerVersion;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 
 /** A connection for questions. It only reads. */
@@ -42,7 +40,7 @@ final class ServerSession implements AutoCloseable {
             rows("SHOW GLOBAL VARIABLES WHERE Variable_name IN ('version', 'basedir', 'server_uuid', 'server_id',"
                             + " 'log_bin', 'binlog_format', 'binlog_row_metadata', 'binlog_row_image', 'gtid_mode',"
                             + " 'binlog_row_value_options', 'binlog_expire_logs_seconds', 'lower_case_table_names',"
-                            + " 'log_replica_updates', 'log_slave_updates')")
+                            + " 'log_replica_updates', 'log_slave_updates', 'innodb_native_foreign_keys')")
                     .forEach(row -> variables.put(row.get(0), row.get(1)));
             version =
                     ServerVersion.requireSupported(variable("version"), "The server at " + settings.address() + " is");
@@ -116,17 +114,7 @@ final class ServerSession implements AutoCloseable {
     private List<List<String>> query(String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
-            ResultSet result = statement.executeQuery(sql);
-            int width = result.getMetaData().getColumnCount();
-            List<List<String>> rows = new ArrayList<>();
-            while (result.next()) {
-                List<String> row = new ArrayList<>(width);
-                for (int column = 1; column <= width; column++) {
-                    row.add(Objects.requireNonNullElse(result.getString(column), ""));
-                }
-                rows.add(row);
-            }
-            return rows;
+            return TextRows.query(statement, sql);
         }
     }
 

@@ -3,6 +3,7 @@ package io.tailrace.cdc.processor.mysql.internal.source;
 import io.tailrace.cdc.Problem;
 import io.tailrace.cdc.RetryableException;
 import io.tailrace.cdc.mysql.internal.connection.ConnectionSettings;
+import io.tailrace.cdc.mysql.internal.sql.SystemZone;
 import io.tailrace.cdc.processor.mysql.internal.binlog.DumpRequest;
 import io.tailrace.cdc.processor.mysql.internal.binlog.EventStream;
 import io.tailrace.cdc.processor.mysql.internal.binlog.GtidSet;
@@ -40,7 +41,10 @@ public record ServerSource(
                     GtidSet.parse(
                             session.rows("SELECT @@GLOBAL.gtid_purged").get(0).get(0)),
                     new Mark(status.get(0), Long.parseLong(status.get(1)), GtidSet.parse(status.get(4))),
-                    !session.variable("lower_case_table_names").equals("0"));
+                    !session.variable("lower_case_table_names").equals("0"),
+                    session.rows("SELECT " + SystemZone.EXPRESSION).get(0).get(0),
+                    CascadingKey.areUnloggedOn(session),
+                    CascadingKey.unloggedOn(session));
         }
     }
 
@@ -65,8 +69,15 @@ public record ServerSource(
             boolean readsByGtid,
             GtidSet purgedGtids,
             Mark end,
-            boolean foldsNames)
+            boolean foldsNames,
+            String systemZone,
+            boolean hidesCascadesNow,
+            List<CascadingKey> unloggedCascades)
             implements Binlog {
+        @Override
+        public boolean hidesCascades(int serverVersion) {
+            return hidesCascadesNow || Binlog.super.hidesCascades(serverVersion);
+        }
 
         @Override
         public EventStream stream(Mark from) {

@@ -40,8 +40,8 @@ final class TableChecks {
             }
         }
         checkSchemaFilters(captured);
-        checkCascades();
         if (!running) {
+            checkCascades();
             checkReadable(captured);
             checkKeys(captured);
         }
@@ -97,22 +97,22 @@ final class TableChecks {
     }
 
     private void checkCascades() {
-        if (!Cascades.areLoggedBy(session.version())) {
-            List<TableName> children = tables("SELECT DISTINCT constraint_schema, table_name"
-                            + " FROM information_schema.referential_constraints"
-                            + " WHERE delete_rule IN ('CASCADE', 'SET NULL') OR update_rule IN ('CASCADE', 'SET NULL')")
-                    .stream()
-                    .filter(capture::includes)
-                    .toList();
-            if (!children.isEmpty()) {
-                problems.add(Problem.warning(Cascades.warning(some(children))));
-            }
+        List<TableName> children = CascadingKey.unloggedOn(session).stream()
+                .map(CascadingKey::child)
+                .filter(capture::includes)
+                .distinct()
+                .toList();
+        if (!children.isEmpty()) {
+            problems.add(Problem.warning(
+                    "MySQL before 9.6 does not log the rows of " + some(children) + " that a cascading foreign key"
+                            + " deletes or updates. A MySQL target with the same keys applies them itself; in any other, CHANGES WILL BE"
+                            + " MISSING. Change those rows explicitly, or upgrade to 9.6."));
         }
     }
 
     private void checkReadable(List<TableName> captured) {
         captured.stream()
-                .filter(table -> session.isSelectDenied("SELECT * FROM " + quoted(table) + " LIMIT 0"))
+                .filter(table -> session.isSelectDenied("SELECT * FROM " + Quoting.table(table) + " LIMIT 0"))
                 .map(table -> Quoting.identifier(table.schema()) + ".*")
                 .distinct()
                 .forEach(this::missingSelect);
@@ -127,7 +127,8 @@ final class TableChecks {
         if (!keyless.isEmpty()) {
             problems.add(Problem.warning("These tables have no primary key, so their records cannot say which row"
                     + " changed: " + some(keyless) + ". To add one that applications do not see, run: ALTER TABLE "
-                    + quoted(keyless.get(0)) + " ADD my_row_id BIGINT UNSIGNED AUTO_INCREMENT INVISIBLE PRIMARY KEY;"));
+                    + Quoting.table(keyless.get(0))
+                    + " ADD my_row_id BIGINT UNSIGNED AUTO_INCREMENT INVISIBLE PRIMARY KEY;"));
         }
     }
 
@@ -145,10 +146,6 @@ final class TableChecks {
 
     private static List<String> schemaList(String text) {
         return text.isEmpty() ? List.of() : List.of(text.split(",", -1));
-    }
-
-    private static String quoted(TableName table) {
-        return Quoting.identifier(table.schema()) + "." + Quoting.identifier(table.table());
     }
 
     private static String some(List<?> names) {

@@ -1,13 +1,12 @@
-package io.tailrace.cdc.processor.mysql.internal.rows;
+package io.tailrace.cdc.mysql.internal.sql;
 
-import io.tailrace.cdc.processor.mysql.internal.binlog.MalformedEventException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.List;
 
 /** Prints a double as MySQL does in JSON: the fewest digits that read back the same, and never like an integer. */
-final class DoubleText {
+public final class DoubleText {
     /** A double tells apart any two decimals of this many digits, unless it is subnormal. */
     private static final int SAFE_DIGITS = 15;
 
@@ -15,13 +14,12 @@ final class DoubleText {
 
     private DoubleText() {}
 
-    static String of(double value) {
+    /** Takes a finite number. */
+    public static String of(double value) {
         if (value == 0) {
             return Double.toString(value);
         }
-        if (!Double.isFinite(value)) {
-            throw new MalformedEventException("a JSON number is not finite");
-        }
+
         BigDecimal shortest = shortest(Math.abs(value));
         String sign = value < 0 ? "-" : "";
         int wholeDigits = shortest.precision() - shortest.scale();

@@ -1,0 +1,74 @@
+package io.tailrace.cdc.mysql.internal.connection;
+
+import io.tailrace.cdc.ConfigException;
+import io.tailrace.cdc.Secret;
+import io.tailrace.cdc.Settings;
+import io.tailrace.cdc.mysql.TlsMode;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Collects {@link ConnectionSettings}, from an adapter's builder or from a pipeline file. */
+public final class ConnectionDraft {
+    private @Nullable String user;
+    private Secret password = Secret.of("");
+    private @Nullable TlsMode tls;
+    private @Nullable Path tlsCa;
+    private boolean allowPublicKeyRetrieval;
+    private Duration connectTimeout = Duration.ofSeconds(10);
+    private Duration readTimeout = Duration.ofSeconds(30);
+
+    public ConnectionDraft() {}
+
+    /** Takes those of {@link ConnectionOptions} that are given. */
+    public ConnectionDraft with(Settings settings) {
+        settings.find(ConnectionOptions.USER).ifPresent(this::user);
+        settings.find(ConnectionOptions.PASSWORD).ifPresent(this::password);
+        settings.find(ConnectionOptions.TLS).ifPresent(this::tls);
+        settings.find(ConnectionOptions.TLS_CA).map(settings::resolve).ifPresent(this::tlsCa);
+        settings.find(ConnectionOptions.ALLOW_PUBLIC_KEY_RETRIEVAL).ifPresent(this::allowPublicKeyRetrieval);
+        settings.find(ConnectionOptions.CONNECT_TIMEOUT).ifPresent(this::connectTimeout);
+        settings.find(ConnectionOptions.READ_TIMEOUT).ifPresent(this::readTimeout);
+        return this;
+    }
+
+    public void user(String user) {
+        this.user = user;
+    }
+
+    public void password(Secret password) {
+        this.password = password;
+    }
+
+    public void tls(TlsMode mode) {
+        tls = mode;
+    }
+
+    public void tlsCa(Path pem) {
+        tlsCa = pem;
+    }
+
+    public void allowPublicKeyRetrieval(boolean allow) {
+        allowPublicKeyRetrieval = allow;
+    }
+
+    public void connectTimeout(Duration timeout) {
+        connectTimeout = timeout;
+    }
+
+    public ConnectionDraft readTimeout(Duration timeout) {
+        readTimeout = timeout;
+        return this;
+    }
+
+    /** Returns the settings, or throws a {@link ConfigException}. */
+    public ConnectionSettings build(ServerAddress address) {
+        if (user == null) {
+            throw new ConfigException("user", "is missing. A server needs a login.");
+        }
+        TlsMode mode = Objects.requireNonNullElse(tls, tlsCa == null ? TlsMode.PREFERRED : TlsMode.VERIFY_CA);
+        return new ConnectionSettings(
+                address, user, password, mode, tlsCa, allowPublicKeyRetrieval, connectTimeout, readTimeout);
+    }
+}

@@ -1,0 +1,19 @@
+package io.tailrace.cdc.mysql.internal.sql;
+
+/** What {@code time_zone = SYSTEM} means on a server, since the log does not say. */
+public final class SystemZone {
+    /** The key in a DDL event's settings. It is left out for UTC, and when the log is read from files. */
+    public static final String SETTING = "system_time_zone_minutes";
+
+    public static final String UTC = "0,0";
+
+    /** Gives the minutes east of UTC in January and in July, such as {@code 60,120}. */
+    public static final String EXPRESSION = "CONCAT(" + minutesOn(15) + ", ',', " + minutesOn(196) + ")";
+
+    private SystemZone() {}
+
+    private static String minutesOn(int dayOfYear) {
+        String day = "MAKEDATE(YEAR(UTC_DATE()), " + dayOfYear + ")";
+        return "TIMESTAMPDIFF(MINUTE, " + day + ", CONVERT_TZ(" + day + ", '+00:00', 'SYSTEM'))";
+    }
+}

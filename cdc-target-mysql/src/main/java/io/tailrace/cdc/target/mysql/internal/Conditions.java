@@ -1,0 +1,87 @@
+package io.tailrace.cdc.target.mysql.internal;
+
+import io.tailrace.cdc.ColumnType;
+import io.tailrace.cdc.InvalidLabel;
+import io.tailrace.cdc.Row;
+import io.tailrace.cdc.target.mysql.internal.Mapping.Field;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the conditions that find a row. */
+final class Conditions {
+    private Conditions() {}
+
+    /** Finds the row that the source means by this key, also where the replica's collation is looser. */
+    static void addKey(Sql sql, List<Field> key, Row row) throws SQLException {
+        String separator = "";
+        for (Field field : key) {
+            Object value = row.valueAt(field.index());
+            sql.add(separator);
+            if (field.target().comparesLike(field.source())) {
+                addEqual(sql, field, value);
+            } else {
+                addExact(sql, field, value);
+            }
+            separator = " AND ";
+        }
+    }
+
+    /** Finds rows with exactly these values: not {@code 'A'} for {@code 'a'}, nor 0 for -0. */
+    static void addExact(Sql sql, List<Field> fields, Row row) throws SQLException {
+        sql.add("TRUE");
+        for (Field field : fields) {
+            addExact(sql.add(" AND "), field, row.valueAt(field.index()));
+        }
+    }
+
+    private static void addEqual(Sql sql, Field field, @Nullable Object value) throws SQLException {
+        Literals.add(sql.add(field.target().quoted()).add(" <=> "), field, value);
+    }
+
+    private static void addExact(Sql sql, Field field, @Nullable Object value) throws SQLException {
+        TargetColumn column = field.target();
+        if (value == null || value == InvalidLabel.VALUE) {
+            addEqual(sql, field, value);
+        } else if (column.holdsText()) {
+            addExactText(sql, field, value);
+        } else if (column.type().equals("json")) {
+            Literals.add(sql.add("CAST(" + column.quoted() + " AS BINARY) = CAST(CAST("), field, value);
+            sql.add(" AS JSON) AS BINARY)");
+        } else if (field.source().type() == ColumnType.GEOMETRY || value instanceof float[]) {
+            Literals.add(sql.add("UNHEX(HEX(" + column.quoted() + ")) = "), field, value);
+        } else {
+            addEqual(sql, field, value);
+            if ((value instanceof Double || value instanceof Float) && ((Number) value).doubleValue() == 0) {
+                boolean negative = 1 / ((Number) value).doubleValue() < 0;
+                sql.add(" AND ATAN2(" + column.quoted() + ", -1) " + (negative ? "<" : ">") + " 0");
+            }
+        }
+        if (column.type().equals("enum") && "".equals(value)) {
+            // The error value reads as empty too.
+            sql.add(" AND " + column.quoted() + " <> 0");
+        }
+    }
+
+    private static void addExactText(Sql sql, Field field, Object value) throws SQLException {
+        TargetColumn column = field.target();
+        if (value instanceof String text && sql.fits(text.length())) {
+            // Only this plain form can use an index.
+            addEqual(sql, field, value);
+            sql.add(" AND ");
+        }
+        addSameBytes(sql, field, value, column.charset());
+        if (value instanceof String
+                && !column.charset().equals(Literals.UNICODE)
+                && !column.comparesLike(field.source())) {
+            // A character that the column lacks is '?' on both sides above.
+            addSameBytes(sql.add(" AND "), field, value, Literals.UNICODE);
+        }
+    }
+
+    private static void addSameBytes(Sql sql, Field field, Object value, String charset) throws SQLException {
+        String rest = " USING " + charset + ") AS BINARY)";
+        Literals.add(sql.add("CAST(CONVERT(" + field.target().quoted() + rest + " = CAST(CONVERT("), field, value);
+        sql.add(rest);
+    }
+}

@@ -1,0 +1,220 @@
+package io.tailrace.cdc.target.mysql.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.DdlKind;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.TableRename;
+import io.tailrace.cdc.mysql.internal.sql.Quoting;
+import io.tailrace.cdc.mysql.internal.sql.SystemSchemas;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a schema change means for the replica. The steps depend on the event alone, never on the replica's state, so a restart
+ * finds the same ones.
+ */
+final class DdlPlan {
+    private static final int SCHEMA_EXISTS = 1007;
+    private static final int NO_SUCH_SCHEMA = 1049;
+    private static final int NO_SUCH_TABLE = 1146;
+    private static final int LONGEST_NAME = 64;
+
+    private final DdlEvent event;
+    private final DdlText text;
+    private final String service;
+    private final boolean keepsDropped;
+    private final List<DdlStep> steps = new ArrayList<>();
+    private final Set<TableName> copies = new LinkedHashSet<>();
+
+    DdlPlan(DdlEvent event, DdlText text, String service, Set<DdlKind> skipped) {
+        this.event = event;
+        this.text = text;
+        this.service = service;
+        keepsDropped = skipped.contains(DdlKind.DROP_TABLE) || skipped.contains(DdlKind.DROP_SCHEMA);
+        switch (event.kind()) {
+            case CREATE_SCHEMA -> createSchema();
+            case DROP_SCHEMA -> steps.add(DdlStep.repeatable("DROP DATABASE IF EXISTS " + quotedSchema()));
+            case CREATE_TABLE -> createTable();
+            case ALTER_TABLE -> alterTable();
+            case RENAME_TABLE -> rename();
+            case DROP_TABLE -> drop(captured());
+            case TRUNCATE_TABLE -> steps.add(statement());
+            case ALTER_SCHEMA, VIEW, ROUTINE, OTHER -> {
+                ensureSchema(event.schemaName());
+                steps.add(statement());
+            }
+            case TRIGGER, SCHEDULED_EVENT -> throw new IllegalArgumentException(event + " is never replayed.");
+        }
+    }
+
+    List<DdlStep> steps() {
+        return steps;
+    }
+
+    /** Returns the tables whose definition or rows come from somewhere that the replica cannot see. */
+    Set<TableName> copies() {
+        return copies;
+    }
+
+    private void createSchema() {
+        steps.add(statement().ignoring(SCHEMA_EXISTS));
+        // One that the user made ahead must give its tables the same defaults.
+        text.schemaOptions(event.settings().get("collation_server"))
+                .ifPresent(options -> steps.add(DdlStep.repeatable("ALTER DATABASE " + quotedSchema() + " " + options)
+                        .inSourceSession()));
+    }
+
+    private void createTable() {
+        TableName table = event.changedTables().get(0);
+        if (text.hasUnknownBytes()
+                || (text.createsLike() && !event.uncapturedTables().isEmpty())) {
+            copies.add(table);
+            return;
+        }
+        ensureSchema(table.schema());
+        if (!text.allowsExisting()) {
+            makeRoomFor(table);
+        }
+        steps.add(statement().shownBy(List.of(table), false));
+    }
+
+    private void alterTable() {
+        boolean crossesCapture = captured().size() < event.changedTables().size();
+        if (crossesCapture && !event.renames().isEmpty()) {
+            rename();
+        } else if (crossesCapture || text.hasUnknownBytes() || text.importsTablespace()) {
+            copies.addAll(captured());
+        } else if (!text.discardsTablespace()) {
+            event.renames().forEach(rename -> prepareFor(rename.to()));
+            steps.add(statement().shownBy(event.changedTables(), text.maySwapRows()));
+        }
+    }
+
+    /** Works from where each table ends up, since the names on the way there may be outside the capture. */
+    private void rename() {
+        Map<TableName, TableName> origins = new LinkedHashMap<>();
+        for (TableRename rename : event.renames()) {
+            TableName origin = origins.remove(rename.from());
+            origins.put(rename.to(), origin != null ? origin : rename.from());
+        }
+        List<TableName> leaving = new ArrayList<>();
+        List<TableRename> moves = new ArrayList<>();
+        origins.forEach((name, origin) -> {
+            if (isCaptured(name) && isCaptured(origin)) {
+                moves.add(new TableRename(origin, name));
+            } else if (isCaptured(name)) {
+                copies.add(name);
+            } else if (isCaptured(origin)) {
+                leaving.add(origin);
+            }
+        });
+        if (!keepsDropped) {
+            drop(leaving);
+        }
+        move(moves);
+    }
+
+    private void move(List<TableRename> moves) {
+        if (moves.isEmpty()) {
+            return;
+        }
+        List<TableName> oldNames = moves.stream().map(TableRename::from).toList();
+        List<TableName> newNames = moves.stream()
+                .map(TableRename::to)
+                .filter(name -> !oldNames.contains(name))
+                .toList();
+        newNames.forEach(this::prepareFor);
+        List<TableRename> renames =
+                new ArrayList<>(event.uncapturedTables().isEmpty() ? event.renames() : throughSpareNames(moves));
+        if (!newNames.isEmpty()) {
+            steps.add(renaming(renames).shownBy(newNames, false));
+            return;
+        }
+        // After a swap all may look as before, so a marker is renamed along.
+        TableName marker = new TableName(SystemSchemas.TAILRACE, "swap_" + Digests.of(service));
+        TableName swapped = new TableName(marker.schema(), marker.table() + "_done");
+        renames.add(new TableRename(marker, swapped));
+        ensureSchema(marker.schema());
+        drop(List.of(swapped));
+        steps.add(DdlStep.repeatable("CREATE TABLE IF NOT EXISTS " + Quoting.table(marker) + " (n INT PRIMARY KEY)"));
+        steps.add(renaming(renames).shownBy(List.of(swapped), false));
+        drop(List.of(swapped));
+    }
+
+    private static List<TableRename> throughSpareNames(List<TableRename> moves) {
+        List<TableRename> out = new ArrayList<>();
+        List<TableRename> back = new ArrayList<>();
+        for (TableRename move : moves) {
+            TableName spare = new TableName(move.from().schema(), "_tailrace_" + out.size());
+            out.add(new TableRename(move.from(), spare));
+            back.add(new TableRename(spare, move.to()));
+        }
+        out.addAll(back);
+        return out;
+    }
+
+    private void prepareFor(TableName newName) {
+        ensureSchema(newName.schema());
+        makeRoomFor(newName);
+    }
+
+    /** A table that was kept for its history steps aside when the source uses its name again. */
+    private void makeRoomFor(TableName table) {
+        if (keepsDropped) {
+            String suffix = "_dropped_" + event.eventTimestamp() + "_"
+                    + Digests.of(event.id() + table).substring(0, 4);
+            String stem = table.table().substring(0, Math.min(table.table().length(), LONGEST_NAME - suffix.length()));
+            TableName aside = new TableName(table.schema(), stem + suffix);
+            steps.add(renaming(List.of(new TableRename(table, aside)))
+                    .shownBy(List.of(aside), false)
+                    .ignoring(NO_SUCH_TABLE, NO_SUCH_SCHEMA));
+        }
+    }
+
+    private static DdlStep renaming(List<TableRename> renames) {
+        return DdlStep.repeatable(renames.stream()
+                .map(rename -> Quoting.table(rename.from()) + " TO " + Quoting.table(rename.to()))
+                .collect(Collectors.joining(", ", "RENAME TABLE ", "")));
+    }
+
+    private void drop(List<TableName> tables) {
+        if (!tables.isEmpty()) {
+            steps.add(DdlStep.repeatable(tables.stream()
+                    .map(Quoting::table)
+                    .collect(Collectors.joining(", ", "DROP TABLE IF EXISTS ", ""))));
+        }
+    }
+
+    /** It may have been created before the pipeline's start. */
+    private void ensureSchema(@Nullable String schema) {
+        if (schema != null) {
+            steps.add(DdlStep.repeatable("CREATE DATABASE " + Quoting.identifier(schema))
+                    .inSourceSession()
+                    .ignoring(SCHEMA_EXISTS));
+        }
+    }
+
+    private DdlStep statement() {
+        return DdlStep.repeatable(text.forReplica()).inSourceSession();
+    }
+
+    private String quotedSchema() {
+        return Quoting.identifier(requireNonNull(event.schemaName()));
+    }
+
+    private List<TableName> captured() {
+        return event.changedTables().stream().filter(this::isCaptured).toList();
+    }
+
+    private boolean isCaptured(TableName table) {
+        return !event.uncapturedTables().contains(table);
+    }
+}

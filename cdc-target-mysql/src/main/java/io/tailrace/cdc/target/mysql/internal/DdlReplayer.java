@@ -1,0 +1,199 @@
+package io.tailrace.cdc.target.mysql.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.DdlKind;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.TargetContext;
+import io.tailrace.cdc.mysql.internal.sql.Quoting;
+import java.lang.System.Logger.Level;
+import java.sql.SQLException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies each schema change once. DDL cannot share a transaction with the checkpoint, so a note is committed before each
+ * statement, with a digest of the tables as they are. After a crash, another digest means that the statement ran.
+ */
+final class DdlReplayer {
+    private static final System.Logger LOG = System.getLogger(DdlReplayer.class.getName());
+
+    /** These hold no rows, and often need tables, accounts or privileges that a replica lacks. */
+    private static final Set<DdlKind> OPTIONAL = EnumSet.of(DdlKind.VIEW, DdlKind.ROUTINE, DdlKind.OTHER);
+
+    private static final Pattern NEXT_AUTO_INCREMENT = Pattern.compile(" AUTO_INCREMENT=\\d+");
+
+    /** Stands for the digest while it is certain that the step has not run. */
+    private static final String NOT_RUN = "-";
+
+    private record Note(int step, String digest, String eventId) {
+        static Note parse(String text) {
+            String[] parts = text.split(" ", 3);
+            return new Note(Integer.parseInt(parts[0]), parts[1], parts[2]);
+        }
+
+        @Override
+        public String toString() {
+            return step + " " + digest + " " + eventId;
+        }
+    }
+
+    private final Session session;
+    private final Ledger ledger;
+    private final TargetContext context;
+    private final @Nullable EventTimestamps timestamps;
+    private final LongAdder failedOptional;
+
+    DdlReplayer(Session session, Ledger ledger, TargetContext context, @Nullable EventTimestamps timestamps) {
+        this.session = session;
+        this.ledger = ledger;
+        this.context = context;
+        this.timestamps = timestamps;
+        failedOptional = context.metrics().counter("unreplayed_ddl");
+    }
+
+    void replay(DdlEvent event) throws SQLException {
+        SourceSession source = new SourceSession(session, event.settings());
+        DdlText text = adapted(event, source);
+        DdlPlan plan =
+                new DdlPlan(event, text, context.service(), context.options().skipDdl());
+        plan.copies().forEach(table -> requestCopy(event, table));
+        if (plan.copies().isEmpty() && mayComeOutDifferent(event, text, source)) {
+            requestCopy(
+                    event,
+                    event.renames().isEmpty()
+                            ? event.changedTables().get(0)
+                            : event.renames().get(0).to());
+        }
+        Note noted = ledger.ddlStep()
+                .map(Note::parse)
+                .filter(note -> note.eventId().equals(event.id()))
+                .orElse(new Note(0, NOT_RUN, event.id()));
+        for (int index = noted.step(); index < plan.steps().size(); index++) {
+            DdlStep step = plan.steps().get(index);
+            Note note = new Note(index, digest(step), event.id());
+            boolean ranAlready = index == noted.step() && !noted.digest().equals(NOT_RUN) && !noted.equals(note);
+            if (!ranAlready) {
+                run(event, step, note, source);
+            }
+        }
+        if (timestamps != null && event.kind() == DdlKind.CREATE_TABLE) {
+            // Adding the column changes the digest, so the note moves past all steps first.
+            ledger.noteDdlStep(new Note(plan.steps().size(), NOT_RUN, event.id()).toString());
+            timestamps.addTo(event.changedTables().get(0));
+        }
+        ledger.finishDdl();
+    }
+
+    private static DdlText adapted(DdlEvent event, SourceSession source) throws SQLException {
+        DdlText text = new DdlText(requireNonNull(event.statement()), source.dialect());
+        if (definesTable(event)) {
+            text.useInnoDb();
+        }
+        for (int literal : text.literalsTakenAsBytes()) {
+            source.asSent(text.textAt(literal)).ifPresent(bytes -> text.replace(literal, bytes));
+        }
+        return text;
+    }
+
+    private static boolean definesTable(DdlEvent event) {
+        return event.kind() == DdlKind.CREATE_TABLE || event.kind() == DdlKind.ALTER_TABLE;
+    }
+
+    private boolean mayComeOutDifferent(DdlEvent event, DdlText text, SourceSession source) throws SQLException {
+        if (!definesTable(event) || event.uncapturedTables().stream().anyMatch(event.changedTables()::contains)) {
+            return false;
+        }
+        return source.lacksTimeZone()
+                || (event.kind() == DdlKind.ALTER_TABLE && text.mayInventValues() && hasRows(event));
+    }
+
+    private boolean hasRows(DdlEvent event) throws SQLException {
+        for (TableName table : event.changedTables()) {
+            if (!rowsIfThere("SELECT 1 FROM " + Quoting.table(table) + " LIMIT 1")
+                    .isEmpty()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void requestCopy(DdlEvent event, TableName table) {
+        try {
+            context.requestCopy(table);
+        } catch (CdcException e) {
+            throw new CdcException(
+                    event + " gives " + table + " a definition or rows that the log does not hold, so "
+                            + e.getMessage(),
+                    e);
+        }
+    }
+
+    private void run(DdlEvent event, DdlStep step, Note note, SourceSession source) throws SQLException {
+        ledger.noteDdlStep(note.toString());
+        try {
+            if (step.asSource()) {
+                source.execute(step.sql());
+            } else {
+                session.executeUntimed(step.sql());
+            }
+        } catch (SQLException e) {
+            if (Errors.mayPass(e, session.settings())) {
+                throw e;
+            }
+            if (!step.harmlessErrors().contains(e.getErrorCode())) {
+                // What the user changes to mend this must not look like the statement's own work.
+                ledger.noteDdlStep(new Note(note.step(), NOT_RUN, note.eventId()).toString());
+                refused(event, e);
+            }
+        }
+    }
+
+    private void refused(DdlEvent event, SQLException error) {
+        String reason = error.getSQLState().startsWith("42") ? error.getMessage() : Errors.reason(error);
+        String message = session + " refused " + event + ": " + reason + ". ";
+        if (!OPTIONAL.contains(event.kind())) {
+            throw new CdcException(message + Errors.fixFor(error, session.settings())
+                    + " Then start again; nothing is lost. If you" + " make the change by hand instead, add \""
+                    + transactionOf(event) + "\" to the source's 'skip_transactions'.");
+        }
+        failedOptional.increment();
+        LOG.log(Level.WARNING, () -> message + "It holds no rows, so the pipeline goes on without it.");
+    }
+
+    private static String transactionOf(DdlEvent event) {
+        return event.globalId() != null
+                ? event.globalId()
+                : event.settings().getOrDefault("transaction_id", event.id());
+    }
+
+    private String digest(DdlStep step) throws SQLException {
+        StringBuilder state = new StringBuilder();
+        for (TableName table : step.witnesses()) {
+            String definition =
+                    rowsIfThere("SHOW CREATE TABLE " + Quoting.table(table)).toString();
+            state.append(NEXT_AUTO_INCREMENT.matcher(definition).replaceAll(""));
+            if (step.weighsRows()) {
+                state.append(session.untimed(() -> session.rows("CHECKSUM TABLE " + Quoting.table(table))));
+            }
+        }
+        return Digests.of(state.toString());
+    }
+
+    private List<List<String>> rowsIfThere(String query) throws SQLException {
+        try {
+            return session.rows(query);
+        } catch (SQLException e) {
+            if (Errors.isMissingObject(e)) {
+                return List.of();
+            }
+            throw e;
+        }
+    }
+}

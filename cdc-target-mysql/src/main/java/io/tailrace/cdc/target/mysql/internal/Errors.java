@@ -1,0 +1,90 @@
+package io.tailrace.cdc.target.mysql.internal;
+
+import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.RetryableException;
+import io.tailrace.cdc.mysql.internal.connection.ConnectionErrors;
+import io.tailrace.cdc.mysql.internal.connection.ConnectionSettings;
+import io.tailrace.cdc.mysql.internal.sql.SystemSchemas;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Sorts the server's errors, and words them without the values that they quote. */
+final class Errors {
+    private static final int LOCK_TIMEOUT = 1205;
+    private static final int DEADLOCK = 1213;
+    private static final Set<Integer> MISSING_OBJECT = Set.of(1049, 1146);
+    private static final Set<Integer> DENIED = Set.of(1044, 1095, 1142, 1143, 1227);
+    private static final Set<Integer> READ_ONLY = Set.of(1290, 1792, 1836);
+    private static final Set<Integer> OVER_PACKET_LIMIT = Set.of(1153, 1301);
+
+    /** These quote only names, or what a user's own trigger says. */
+    private static final Set<Integer> WITHOUT_VALUES = Set.of(
+            1048, 1054, 1114, 1118, 1142, 1143, 1146, 1264, 1265, 1290, 1301, 1364, 1406, 1451, 1452, 1644, 3105, 3819);
+
+    private static final Pattern NAME_AT_END =
+            Pattern.compile(".*( for (?:key|column) '.*')(?: at row \\d+)?", Pattern.DOTALL);
+    private static final Pattern VALUE_START = Pattern.compile("['\"]|(?<=for value )");
+
+    private Errors() {}
+
+    static CdcException explain(SQLException error, ConnectionSettings settings) {
+        String server = "MySQL at " + settings.address();
+        int code = error.getErrorCode();
+        if (code == LOCK_TIMEOUT || code == DEADLOCK) {
+            return new RetryableException(
+                    "Another session on " + server + " holds a lock (" + error.getMessage() + ").", error);
+        }
+        if (DENIED.contains(code) || READ_ONLY.contains(code)) {
+            return new CdcException(server + " refused: " + error.getMessage() + ". " + fixFor(error, settings), error);
+        }
+        return ConnectionErrors.explain(error, settings);
+    }
+
+    /** Tells whether the same statement may work later. The transaction is lost then. */
+    static boolean mayPass(SQLException error, ConnectionSettings settings) {
+        return !isOverPacketLimit(error) && explain(error, settings) instanceof RetryableException;
+    }
+
+    static boolean isMissingObject(SQLException error) {
+        return MISSING_OBJECT.contains(error.getErrorCode());
+    }
+
+    static boolean isDenied(SQLException error) {
+        return DENIED.contains(error.getErrorCode());
+    }
+
+    private static boolean isOverPacketLimit(SQLException error) {
+        return OVER_PACKET_LIMIT.contains(error.getErrorCode()) || error instanceof PacketTooBigException;
+    }
+
+    static String fixFor(SQLException error, ConnectionSettings settings) {
+        if (isDenied(error)) {
+            return "Grant that to '" + settings.user() + "', who needs ALL on the replicated schemas and on "
+                    + SystemSchemas.TAILRACE + ".";
+        } else if (READ_ONLY.contains(error.getErrorCode())) {
+            return "Turn read_only and super_read_only off there, or point 'uri' at the primary.";
+        }
+        return isOverPacketLimit(error) ? "Raise max_allowed_packet there to the source's." : "Mend the target.";
+    }
+
+    /** Returns the server's reason, with any row value left out. */
+    static String reason(SQLException error) {
+        String message = String.valueOf(error.getMessage()).replaceFirst("^Data truncation: ", "");
+        Matcher value = VALUE_START.matcher(message);
+        if (!WITHOUT_VALUES.contains(error.getErrorCode()) && value.find()) {
+            Matcher name = NAME_AT_END.matcher(message);
+            message = message.substring(0, value.start()) + "(value hidden)" + (name.matches() ? name.group(1) : "");
+        }
+        return message.replaceFirst("( at row \\d+|\\.)$", "") + " (error " + error.getErrorCode() + ")";
+    }
+
+    /** Returns the error that stops the pipeline before a record. */
+    static CdcException rejected(Session session, ChangeRecord record, String reason, String fix) {
+        return new CdcException(session + " cannot take the " + record + ": " + reason + ". " + fix
+                + " Then start again; nothing is lost.");
+    }
+}

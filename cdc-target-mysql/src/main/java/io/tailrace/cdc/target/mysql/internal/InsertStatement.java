@@ -1,0 +1,64 @@
+package io.tailrace.cdc.target.mysql.internal;
+
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.mysql.internal.sql.Quoting;
+import io.tailrace.cdc.target.mysql.internal.Mapping.Field;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.StringJoiner;
+
+/** Writes an INSERT for rows that have the same columns. */
+record InsertStatement(Mapping mapping, List<Field> fields) {
+    Sql start(Session session, ChangeRecord first) throws SQLException {
+        Sql sql = new Sql(session).add("INSERT INTO ").add(mapping.quotedName());
+        addRow(sql.add(" (").add(String.join(",", columns())).add(") VALUES "), first);
+        return sql;
+    }
+
+    void addRow(Sql sql, ChangeRecord record) throws SQLException {
+        String separator = "";
+        sql.add("(");
+        for (Field field : fields) {
+            Literals.add(sql.add(separator), field, record.record());
+            separator = ",";
+        }
+        if (mapping.isStamped()) {
+            sql.add(separator).add(Objects.toString(record.eventTimestamp(), "NULL"));
+        }
+        sql.add(")");
+    }
+
+    /**
+     * Returns the clause that overwrites the row with the same key. The server would also overwrite a row that only shares
+     * another unique value, so there the clause makes an integer overflow, which fails the statement.
+     */
+    String orReplaceSameKey() {
+        String table = Quoting.identifier(mapping.schema().name().table());
+        String alias = table.equalsIgnoreCase("`n`") ? "m" : "n";
+        StringJoiner sameKey = new StringJoiner(" AND ");
+        for (Field field : mapping.key()) {
+            String form = field.target().comparesLike(field.source()) ? "%s.%s" : "CAST(%s.%s AS BINARY)";
+            String column = field.target().quoted();
+            sameKey.add(form.formatted(table, column) + " <=> " + form.formatted(alias, column));
+        }
+        String guarded = mapping.key().get(0).target().quoted();
+        StringJoiner assignments = new StringJoiner(",", " AS " + alias + " ON DUPLICATE KEY UPDATE ", "");
+        String value = alias + "." + guarded;
+        assignments.add(guarded + "=IF(~0 + (NOT (" + sameKey + ")), " + value + ", " + value + ")");
+        columns().stream()
+                .filter(column -> !column.equals(guarded))
+                .forEach(column -> assignments.add(column + "=" + alias + "." + column));
+        return assignments.toString();
+    }
+
+    private List<String> columns() {
+        List<String> columns = new ArrayList<>();
+        fields.forEach(field -> columns.add(field.target().quoted()));
+        if (mapping.isStamped()) {
+            columns.add(EventTimestamps.COLUMN);
+        }
+        return columns;
+    }
+}

@@ -1,0 +1,132 @@
+package io.tailrace.cdc.target.mysql.internal;
+
+import io.tailrace.cdc.InexactText;
+import io.tailrace.cdc.InvalidLabel;
+import io.tailrace.cdc.JsonText;
+import io.tailrace.cdc.JsonValues;
+import io.tailrace.cdc.Row;
+import io.tailrace.cdc.mysql.internal.charset.MySqlCharset;
+import io.tailrace.cdc.target.mysql.internal.Mapping.Field;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Writes values as SQL that stores exactly what the source has. */
+final class Literals {
+    static final String UNICODE = "utf8mb4";
+
+    private static final String UTC_SUFFIX = "+00:00";
+
+    private Literals() {}
+
+    static void add(Sql sql, Field field, Row row) throws SQLException {
+        add(sql, field, row.valueAt(field.index()));
+    }
+
+    static void add(Sql sql, Field field, @Nullable Object value) throws SQLException {
+        if (value == null) {
+            sql.add("NULL");
+        } else if (value instanceof Long number) {
+            sql.add(number);
+        } else if (value instanceof String text) {
+            addText(sql, field, text);
+        } else if (value instanceof Number number) {
+            sql.add(number(field, number));
+        } else if (value instanceof byte[] bytes) {
+            sql.addBytes(bytes);
+        } else if (value instanceof JsonText json) {
+            JsonLiteral.add(sql, json.text(), field.target().type().equals("json"));
+        } else if (value instanceof InexactText text) {
+            addInexact(sql, field, text);
+        } else if (value instanceof Set<?> members) {
+            addSet(sql, field, members);
+        } else if (value instanceof float[] vector) {
+            ByteBuffer bytes = ByteBuffer.allocate(vector.length * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+            bytes.asFloatBuffer().put(vector);
+            sql.addBytes(bytes.array());
+        } else if (value instanceof Boolean flag) {
+            sql.add(flag ? 1 : 0);
+        } else if (value == InvalidLabel.VALUE) {
+            sql.add(field.target().type().equals("enum") ? "0" : "''");
+        } else if (JsonValues.toJson(value) instanceof String text) {
+            // Dates and times. The session is in UTC, and a zero date cannot have a zone.
+            String local = text.endsWith(UTC_SUFFIX) ? text.substring(0, text.length() - UTC_SUFFIX.length()) : text;
+            sql.add("'").add(local.replace('T', ' ')).add("'");
+        } else {
+            throw unwritable(field, "a " + value.getClass().getName());
+        }
+    }
+
+    private static void addText(Sql sql, Field field, String text) throws SQLException {
+        if (hasLoneSurrogate(text)) {
+            throw unwritable(field, "half of a surrogate pair");
+        }
+        // Text that just fits the packet limit in its own character set can be longer in UTF-8.
+        boolean sameCharset = field.target().holdsText() && field.target().comparesLike(field.source());
+        sql.addText(text, sameCharset ? field.target().charset() : UNICODE);
+    }
+
+    private static boolean hasLoneSurrogate(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i)) && Character.isBmpCodePoint(text.codePointAt(i++))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static String number(Field field, Number number) {
+        if (number instanceof BigDecimal decimal) {
+            return decimal.toPlainString();
+        } else if (number instanceof Double || number instanceof Float) {
+            if (!Double.isFinite(number.doubleValue())) {
+                throw unwritable(field, "a number that is not finite");
+            }
+            // A FLOAT is compared as a DOUBLE, and only an exponent makes a literal one.
+            String text = Double.toString(number.doubleValue());
+            return text.indexOf('E') < 0 ? text + "E0" : text;
+        }
+        return new BigDecimal(number.toString()).toPlainString();
+    }
+
+    private static void addInexact(Sql sql, Field field, InexactText text) throws SQLException {
+        MySqlCharset charset = MySqlCharset.named(text.charset());
+        if (charset == null) {
+            throw unwritable(field, "text in an unknown character set");
+        }
+        if (charset.name().equals(field.target().charset()) || !field.target().holdsText()) {
+            sql.addBytes(text.bytes());
+        } else {
+            sql.add("CONVERT(").addBytes(text.bytes()).add(" USING " + charset.name() + ")");
+        }
+    }
+
+    private static void addSet(Sql sql, Field field, Set<?> members) throws SQLException {
+        List<?> ordered = members.stream()
+                .sorted(Comparator.comparingInt(
+                        member -> field.source().labels().indexOf(member.toString())))
+                .toList();
+        if (ordered.stream().noneMatch(InexactText.class::isInstance)) {
+            addText(sql, field, ordered.stream().map(Object::toString).collect(Collectors.joining(",")));
+            return;
+        }
+        String using = " USING " + (field.target().holdsText() ? field.target().charset() : "binary") + ")";
+        sql.add("CONCAT_WS(','");
+        for (Object member : ordered) {
+            add(sql.add(", CONVERT("), field, member);
+            sql.add(using);
+        }
+        sql.add(")");
+    }
+
+    private static UnwritableValueException unwritable(Field field, String what) {
+        return new UnwritableValueException(
+                "column '" + field.source().name() + "' holds " + what + ", which MySQL cannot store");
+    }
+}

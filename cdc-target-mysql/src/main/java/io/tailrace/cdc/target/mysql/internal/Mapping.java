@@ -1,0 +1,167 @@
+package io.tailrace.cdc.target.mysql.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.Column;
+import io.tailrace.cdc.EventType;
+import io.tailrace.cdc.Row;
+import io.tailrace.cdc.TableSchema;
+import io.tailrace.cdc.mysql.internal.sql.Quoting;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** How records of one layout go into the replica's table. All that depends on the two layouts is worked out once, here. */
+final class Mapping {
+    /** A column on both sides. {@code index} is its place in the record. */
+    record Field(int index, Column source, TargetColumn target) {}
+
+    private final TableSchema schema;
+    private final String quotedName;
+    private final List<Field> written = new ArrayList<>();
+    private final List<Field> key = new ArrayList<>();
+    private final List<Field> cascadingOnUpdate = new ArrayList<>();
+    private final List<String> alterable = new ArrayList<>();
+    private final boolean cascadesOnDelete;
+    private final boolean stamped;
+    private final boolean hasOwnColumns;
+    private final boolean folds;
+
+    /** The table must have every column of the schema. */
+    Mapping(TableSchema schema, TargetTable table, CascadingKeys cascades, boolean stamped) {
+        this.schema = schema;
+        this.stamped = stamped;
+        quotedName = Quoting.table(schema.name());
+        List<Field> fields = new ArrayList<>();
+        for (Column source : schema.columns()) {
+            Field field = new Field(fields.size(), source, requireNonNull(table.column(source.name())));
+            fields.add(field);
+            if (!field.target().generated()) {
+                written.add(field);
+                if (field.target().mayAlter(source)) {
+                    alterable.add(source.name());
+                }
+            }
+            if (cascades.cascadeOnUpdateOf(schema.name(), source.name())) {
+                cascadingOnUpdate.add(field);
+            }
+        }
+        schema.primaryKey().forEach(name -> key.add(fields.get(schema.indexOf(name))));
+        cascadesOnDelete = cascades.cascadeOnDeleteFrom(schema.name());
+        hasOwnColumns = table.columns().size() > fields.size() + (stamped ? 1 : 0);
+        folds = alterable.isEmpty()
+                && (key.isEmpty() || (table.isUniqueOn(schema.primaryKey()) && written.containsAll(key)));
+    }
+
+    TableSchema schema() {
+        return schema;
+    }
+
+    String quotedName() {
+        return quotedName;
+    }
+
+    /** Returns all but the generated columns. */
+    List<Field> written() {
+        return written;
+    }
+
+    /** Returns those of {@link #written()} that the row has. */
+    List<Field> writtenOf(Row row) {
+        return hasAll(row, written)
+                ? written
+                : written.stream().filter(field -> row.isPresent(field.index())).toList();
+    }
+
+    List<Field> key() {
+        return key;
+    }
+
+    boolean isStamped() {
+        return stamped;
+    }
+
+    /** Tells whether the table has columns that only the user knows of. */
+    boolean hasOwnColumns() {
+        return hasOwnColumns;
+    }
+
+    /** Returns the columns whose type may not hold the source's values, so that each row must be read back. */
+    List<String> alterable() {
+        return alterable;
+    }
+
+    /** Returns the row that tells which one an update or delete means. */
+    static Row oldRow(ChangeRecord record) {
+        return record.before() != null ? record.before() : record.record();
+    }
+
+    /** Tells whether the change may reach other rows through a foreign key, as it did in the source. */
+    boolean cascades(ChangeRecord record) {
+        boolean reaches =
+                record.eventType() == EventType.DELETE ? cascadesOnDelete : changesAny(record, cascadingOnUpdate);
+        return reaches && !"0".equals(record.settings().get("foreign_key_checks"));
+    }
+
+    /** Tells whether the record's effect can be merged with that of others. */
+    boolean folds(ChangeRecord record) {
+        if (!folds || key.isEmpty()) {
+            return folds && record.eventType() == EventType.INSERT;
+        }
+        if (record.eventType() != EventType.UPDATE) {
+            return hasAll(record.record(), key);
+        }
+        // Folding makes a key change a delete and an insert, which would reset the user's own columns.
+        return hasAll(record.record(), written)
+                && hasAll(oldRow(record), key)
+                && !cascades(record)
+                && !(hasOwnColumns && changesKey(record));
+    }
+
+    boolean changesKey(ChangeRecord record) {
+        return changesAny(record, key);
+    }
+
+    private static boolean changesAny(ChangeRecord record, List<Field> fields) {
+        Row before = record.before();
+        if (before == null) {
+            return false;
+        }
+        for (Field field : fields) {
+            int index = field.index();
+            if (record.record().isPresent(index)
+                    && !(before.isPresent(index)
+                            && Objects.deepEquals(
+                                    before.valueAt(index), record.record().valueAt(index)))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Returns a value that is equal for rows whose keys have the same bytes. */
+    Object keyOf(Row row) {
+        if (key.size() == 1) {
+            return comparable(row.valueAt(key.get(0).index()));
+        }
+        List<Object> parts = new ArrayList<>(key.size());
+        key.forEach(field -> parts.add(comparable(row.valueAt(field.index()))));
+        return parts;
+    }
+
+    private static Object comparable(@Nullable Object value) {
+        return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : Objects.requireNonNullElse(value, Row.ABSENT);
+    }
+
+    static boolean hasAll(Row row, List<Field> fields) {
+        for (Field field : fields) {
+            if (!row.isPresent(field.index())) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,122 @@
+package io.tailrace.cdc.target.mysql.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.EventType;
+import io.tailrace.cdc.Row;
+import io.tailrace.cdc.target.mysql.internal.Mapping.Field;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a run of one table's records comes to: keys to delete, then rows to insert or replace. Deleting first is what makes
+ * keys that differ only under a collation come out right.
+ */
+final class NetEffect {
+    /** With many more, the server gives up on the index. */
+    private static final int KEYS_PER_DELETE = 1000;
+
+    private final Mapping mapping;
+    private final Map<Object, Row> deleted = new LinkedHashMap<>();
+    private final Collection<ChangeRecord> kept;
+
+    /** Takes records that {@link Mapping#folds}. */
+    NetEffect(Mapping mapping, List<ChangeRecord> records) {
+        this.mapping = mapping;
+        kept = mapping.key().isEmpty() ? records : lastByKey(records);
+    }
+
+    private Collection<ChangeRecord> lastByKey(List<ChangeRecord> records) {
+        Map<Object, ChangeRecord> last = new LinkedHashMap<>();
+        for (ChangeRecord record : records) {
+            boolean deletes = record.eventType() == EventType.DELETE;
+            if (deletes || mapping.changesKey(record)) {
+                Row old = Mapping.oldRow(record);
+                Object key = mapping.keyOf(old);
+                last.remove(key);
+                deleted.put(key, old);
+            }
+            if (!deletes) {
+                last.put(mapping.keyOf(record.record()), record);
+            }
+        }
+        return last.values();
+    }
+
+    /** Returns false if the server refused or adjusted anything. The caller must undo what was written by then. */
+    boolean tryWrite(Session session) throws SQLException {
+        try {
+            return delete(session) && insert(session);
+        } catch (UnwritableValueException e) {
+            return false;
+        } catch (SQLException e) {
+            if (Errors.mayPass(e, session.settings())) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    private boolean delete(Session session) throws SQLException {
+        Field first = mapping.key().isEmpty() ? null : mapping.key().get(0);
+        boolean asList =
+                first != null && mapping.key().size() == 1 && first.target().comparesLike(first.source());
+        for (Iterator<Row> rows = deleted.values().iterator(); rows.hasNext(); ) {
+            Sql sql = new Sql(session)
+                    .add("DELETE FROM ")
+                    .add(mapping.quotedName())
+                    .add(" WHERE ");
+            sql.add(asList ? requireNonNull(first).target().quoted() + " IN (" : "(");
+            for (int count = 0; count < KEYS_PER_DELETE && rows.hasNext() && (count == 0 || sql.hasRoom()); count++) {
+                if (asList) {
+                    Literals.add(sql.add(count == 0 ? "" : ","), mapping.key().get(0), rows.next());
+                } else {
+                    Conditions.addKey(sql.add(count == 0 ? "" : " OR "), mapping.key(), rows.next());
+                }
+            }
+            if (!writesCleanly(session, sql.add(")"))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean insert(Session session) throws SQLException {
+        Map<List<Field>, List<ChangeRecord>> byColumns = new LinkedHashMap<>();
+        List<ChangeRecord> complete = new ArrayList<>();
+        byColumns.put(mapping.written(), complete);
+        for (ChangeRecord record : kept) {
+            (Mapping.hasAll(record.record(), mapping.written())
+                            ? complete
+                            : byColumns.computeIfAbsent(
+                                    mapping.writtenOf(record.record()), fields -> new ArrayList<>()))
+                    .add(record);
+        }
+        for (Map.Entry<List<Field>, List<ChangeRecord>> group : byColumns.entrySet()) {
+            InsertStatement insert = new InsertStatement(mapping, group.getKey());
+            for (Iterator<ChangeRecord> records = group.getValue().iterator(); records.hasNext(); ) {
+                Sql sql = insert.start(session, records.next());
+                while (records.hasNext() && sql.hasRoom()) {
+                    insert.addRow(sql.add(","), records.next());
+                }
+                if (!writesCleanly(session, mapping.key().isEmpty() ? sql : sql.add(insert.orReplaceSameKey()))) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    private static boolean writesCleanly(Session session, Sql sql) throws SQLException {
+        try (sql) {
+            session.write(sql.toString());
+            return !session.warned();
+        }
+    }
+}

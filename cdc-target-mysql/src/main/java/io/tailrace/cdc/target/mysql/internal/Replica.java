@@ -1,0 +1,214 @@
+package io.tailrace.cdc.target.mysql.internal;
+
+import io.tailrace.cdc.Ack;
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.ChangeBatch;
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.DdlKind;
+import io.tailrace.cdc.IExactlyOnceTarget;
+import io.tailrace.cdc.ISqlTarget;
+import io.tailrace.cdc.ITableTarget;
+import io.tailrace.cdc.Problem;
+import io.tailrace.cdc.RetryableException;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.TargetContext;
+import io.tailrace.cdc.mysql.internal.connection.ConnectionSettings;
+import io.tailrace.cdc.mysql.internal.sql.Quoting;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The MySQL target. It opens and ends transactions, and leaves rows, DDL and checkpoints to a class each. */
+public final class Replica implements ISqlTarget, IExactlyOnceTarget, ITableTarget {
+    /** One write can wait out a lock, or search a table that has no key. */
+    public static final Duration DEFAULT_READ_TIMEOUT = Duration.ofMinutes(10);
+
+    /** What lasts from start to close. */
+    private record Run(TargetContext context, Session session, Ledger ledger, RowWriter rows, DdlReplayer ddl) {}
+
+    private interface Work<T> {
+        T on(Run run) throws SQLException;
+    }
+
+    private interface Action {
+        void on(Run run) throws SQLException;
+    }
+
+    private final ConnectionSettings settings;
+    private final boolean addEventTimestamp;
+    private final Ownership ownership = new Ownership();
+    private @Nullable Run current;
+    private boolean reachedBefore;
+
+    public Replica(ConnectionSettings settings, boolean addEventTimestamp) {
+        this.settings = settings;
+        this.addEventTimestamp = addEventTimestamp;
+    }
+
+    @Override
+    public void start(TargetContext context) {
+        Session session = connect();
+        Ledger ledger = new Ledger(session, context.service(), ownership);
+        EventTimestamps timestamps = addEventTimestamp
+                ? new EventTimestamps(session, this, context.options().executeDdl())
+                : null;
+        current = new Run(
+                context,
+                session,
+                ledger,
+                new RowWriter(session, context, timestamps),
+                new DdlReplayer(session, ledger, context, timestamps));
+    }
+
+    /** A server that has never answered is more likely a mistake than an outage, so it is not waited for. */
+    private Session connect() {
+        try {
+            Session session = Session.open(settings);
+            reachedBefore = true;
+            return session;
+        } catch (RetryableException e) {
+            throw reachedBefore ? e : new CdcException(String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    @Override
+    public Map<String, String> claim(Set<String> partitions) {
+        return ask(run -> run.ledger().claim(partitions));
+    }
+
+    @Override
+    public Ack save(ChangeBatch batch) {
+        act(run -> run.rows().write(batch.records()));
+        if (!batch.isComplete()) {
+            return Ack.BUFFERED;
+        }
+        commit(batch.checkpoints());
+        return Ack.DURABLE;
+    }
+
+    @Override
+    public void commit(Map<String, String> checkpoints) {
+        act(run -> {
+            run.ledger().store(checkpoints);
+            run.session().commit();
+        });
+    }
+
+    @Override
+    public void flush() {
+        commit(Map.of());
+    }
+
+    @Override
+    public void onDdl(DdlEvent event) {
+        if (getDdlQuery(event) != null) {
+            act(run -> {
+                run.rows().forgetTables();
+                run.ddl().replay(event);
+            });
+        }
+    }
+
+    /** What triggers and scheduled events write is in the log, and would be written twice. */
+    @Override
+    public @Nullable String getDdlQuery(DdlEvent event) {
+        boolean writesRows = event.kind() == DdlKind.TRIGGER || event.kind() == DdlKind.SCHEDULED_EVENT;
+        return writesRows ? null : ISqlTarget.super.getDdlQuery(event);
+    }
+
+    @Override
+    public void execute(String query) {
+        act(run -> {
+            run.rows().forgetTables();
+            run.session().executeUntimed(query);
+        });
+    }
+
+    @Override
+    public String quoteIdentifier(String name) {
+        return Quoting.identifier(name);
+    }
+
+    @Override
+    public void onCopyBegin(TableName table) {
+        act(run -> run.rows().empty(table));
+    }
+
+    @Override
+    public boolean enforcesCascade(TableName child, TableName parent) {
+        // A table that is not there yet will be created with its keys.
+        return ask(run -> CascadingKeys.load(run.session()).link(child, parent)
+                || (run.context().options().executeDdl() && TargetTable.load(run.session(), child) == null));
+    }
+
+    @Override
+    public Optional<String> server() {
+        return ask(run -> Optional.of(run.session().serverUuid()));
+    }
+
+    @Override
+    public boolean alive() {
+        act(run -> run.ledger().requireOwnership());
+        return true;
+    }
+
+    @Override
+    public void close() {
+        Run run = current;
+        current = null;
+        if (run != null) {
+            run.ledger().release();
+            run.session().close();
+        }
+    }
+
+    @Override
+    public Optional<Map<String, String>> peek(String service, String targetName) {
+        try (Session session = Session.open(settings)) {
+            return Optional.of(new Ledger(session, service, new Ownership()).checkpoints());
+        } catch (SQLException e) {
+            throw Errors.explain(e, settings);
+        }
+    }
+
+    @Override
+    public String describeStorage() {
+        return "the tables on " + settings.address() + " and this service's row in " + Ledger.TABLE + " there";
+    }
+
+    @Override
+    public List<Problem> check() {
+        try (Session session = Session.open(settings)) {
+            return ReplicaChecks.run(session);
+        } catch (SQLException e) {
+            throw Errors.explain(e, settings);
+        }
+    }
+
+    private <T> T ask(Work<T> work) {
+        if (current == null) {
+            throw new IllegalStateException("The target is not started.");
+        }
+        try {
+            return work.on(current);
+        } catch (SQLException e) {
+            throw Errors.explain(e, settings);
+        }
+    }
+
+    private void act(Action action) {
+        ask(run -> {
+            action.on(run);
+            return run;
+        });
+    }
+
+    @Override
+    public String toString() {
+        return "MySQL at " + settings.address();
+    }
+}

@@ -1,0 +1,123 @@
+package io.tailrace.cdc.target.mysql.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.TargetContext;
+import io.tailrace.cdc.mysql.internal.sql.Quoting;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes records into the open transaction. With foreign keys off, tables do not affect each other, so each table's records
+ * are gathered and folded. A change that must cascade waits for all before it.
+ */
+final class RowWriter {
+    private static final String SAVEPOINT = "before_fold";
+
+    /** Consecutive records of one table. */
+    private record Run(Mapping mapping, boolean cascades, List<ChangeRecord> records) {}
+
+    private final Session session;
+    private final Mappings mappings;
+    private final boolean keepsHistory;
+    private final LongAdder foldedRecords;
+    private final LongAdder orderedRecords;
+
+    RowWriter(Session session, TargetContext context, @Nullable EventTimestamps timestamps) {
+        this.session = session;
+        mappings = new Mappings(session, context.options().executeDdl(), timestamps);
+        keepsHistory = !context.options().skipDdl().isEmpty();
+        foldedRecords = context.metrics().counter("folded_records");
+        orderedRecords = context.metrics().counter("ordered_records");
+    }
+
+    void write(List<ChangeRecord> records) throws SQLException {
+        for (Run run : split(records)) {
+            session.cascade(run.cascades());
+            writeRun(run.mapping(), run.records());
+        }
+    }
+
+    private List<Run> split(List<ChangeRecord> records) throws SQLException {
+        List<Run> runs = new ArrayList<>();
+        Map<TableName, Run> open = new HashMap<>();
+        boolean cascading = false;
+        for (ChangeRecord record : records) {
+            Mapping mapping = mappings.of(record);
+            boolean cascades = mapping.cascades(record);
+            TableName table = mapping.schema().name();
+            Run run = open.get(table);
+            boolean continues = run != null && run.mapping() == mapping && run.cascades() == cascades;
+            if (!continues) {
+                if (cascades || cascading) {
+                    open.clear();
+                }
+                run = new Run(mapping, cascades, new ArrayList<>());
+                runs.add(run);
+                open.put(table, run);
+                cascading = cascades;
+            }
+            requireNonNull(run).records().add(record);
+        }
+        return runs;
+    }
+
+    private void writeRun(Mapping mapping, List<ChangeRecord> records) throws SQLException {
+        int start = 0;
+        for (int i = 0; i < records.size(); i++) {
+            if (!mapping.folds(records.get(i))) {
+                fold(mapping, records.subList(start, i));
+                writeInOrder(mapping, records.subList(i, i + 1));
+                start = i + 1;
+            }
+        }
+        fold(mapping, records.subList(start, records.size()));
+    }
+
+    /** Where the net effect cannot be written, as when rows swap a unique value, source order works or names the bad row. */
+    private void fold(Mapping mapping, List<ChangeRecord> records) throws SQLException {
+        if (records.isEmpty()) {
+            return;
+        }
+        session.execute("SAVEPOINT " + SAVEPOINT);
+        if (new NetEffect(mapping, records).tryWrite(session)) {
+            foldedRecords.add(records.size());
+            return;
+        }
+        session.execute("ROLLBACK TO " + SAVEPOINT);
+        if (records.size() == 1) {
+            writeInOrder(mapping, records);
+        } else {
+            // Halving keeps the cost of one awkward row low.
+            fold(mapping, records.subList(0, records.size() / 2));
+            fold(mapping, records.subList(records.size() / 2, records.size()));
+        }
+    }
+
+    private void writeInOrder(Mapping mapping, List<ChangeRecord> records) throws SQLException {
+        for (ChangeRecord record : records) {
+            new SingleChange(session, mapping, record).write();
+            orderedRecords.increment();
+        }
+    }
+
+    /** Removes the rows that a copy is about to replace. */
+    void empty(TableName table) throws SQLException {
+        if (!keepsHistory && TargetTable.load(session, table) != null) {
+            session.cascade(false);
+            session.write("DELETE FROM " + Quoting.table(table));
+        }
+    }
+
+    /** Makes it look at the tables again, after DDL. */
+    void forgetTables() {
+        mappings.clear();
+    }
+}

@@ -1,0 +1,228 @@
+package io.tailrace.cdc.target.mysql.internal;
+
+import com.mysql.cj.jdbc.NonRegisteringDriver;
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.mysql.internal.connection.ConnectionSettings;
+import io.tailrace.cdc.mysql.internal.connection.TextRows;
+import java.lang.System.Logger.Level;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The one connection of a replica. Rows, DDL and checkpoints share it, so that losing it ends all three. */
+final class Session implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger(Session.class.getName());
+
+    /** Takes id 0 and any date as they are, and makes the quote the only special character of a literal. */
+    private static final String LENIENT =
+            "NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES,NO_BACKSLASH_ESCAPES,NO_ENGINE_SUBSTITUTION";
+
+    private static final String STRICT = LENIENT + ",STRICT_ALL_TABLES";
+
+    /** The version that brought row aliases to INSERT. */
+    private static final int OLDEST_VERSION = 8_00_19;
+
+    interface Work<T> {
+        T run() throws SQLException;
+    }
+
+    private final ConnectionSettings settings;
+    private final Connection connection;
+    private final Statement statement;
+    private final String serverUuid;
+    private final long maxPacket;
+    private final boolean foldsNames;
+    private final int version;
+    private boolean cascades;
+    private boolean hasWritten;
+    private int variablesInUse;
+
+    private Session(ConnectionSettings settings, Connection connection) throws SQLException {
+        this.settings = settings;
+        this.connection = connection;
+        version = supportedVersion(connection.getMetaData().getDatabaseProductVersion(), settings);
+        statement = connection.createStatement();
+        statement.setEscapeProcessing(false);
+        List<String> server = rows("SELECT @@server_uuid, @@max_allowed_packet, @@lower_case_table_names")
+                .get(0);
+        serverUuid = server.get(0);
+        maxPacket = Long.parseLong(server.get(1));
+        foldsNames = !server.get(2).equals("0");
+        connection.setAutoCommit(false);
+        useOwnSettings();
+        if (version >= 8_00_30 && value("@@sql_generate_invisible_primary_key").equals("1")) {
+            execute("SET sql_generate_invisible_primary_key = OFF");
+        }
+    }
+
+    static Session open(ConnectionSettings settings) {
+        try {
+            Connection connection = settings.connect(new NonRegisteringDriver());
+            try {
+                return new Session(settings, connection);
+            } catch (SQLException | RuntimeException e) {
+                connection.close();
+                throw e;
+            }
+        } catch (SQLException e) {
+            throw Errors.explain(e, settings);
+        }
+    }
+
+    private static int supportedVersion(String text, ConnectionSettings settings) {
+        Matcher parts = Pattern.compile("(\\d+)\\.(\\d+)\\.(\\d+)").matcher(text);
+        int version = 0;
+        if (parts.lookingAt() && !text.contains("MariaDB")) {
+            for (int part = 1; part <= 3; part++) {
+                version = version * 100 + Integer.parseInt(parts.group(part));
+            }
+        }
+        if (version < OLDEST_VERSION) {
+            throw new CdcException("The server at " + settings.address() + " is " + text
+                    + ", but a replica needs MySQL 8.0.19 or later.");
+        }
+        return version;
+    }
+
+    /** Sets all that the target's own statements rely on, whatever the server's defaults or the last DDL's settings were. */
+    void useOwnSettings() throws SQLException {
+        execute("SET sql_mode = '" + STRICT + "', time_zone = '+00:00', timestamp = DEFAULT, foreign_key_checks = 0,"
+                + " collation_connection = utf8mb4_bin, unique_checks = 1, sql_safe_updates = 0, sql_auto_is_null = 0,"
+                + " default_storage_engine = InnoDB, completion_type = NO_CHAIN, max_execution_time = 0");
+        cascades = false;
+    }
+
+    /** The source has checked foreign keys already, so they are on only for changes that must cascade. */
+    void cascade(boolean on) throws SQLException {
+        if (cascades != on) {
+            execute("SET foreign_key_checks = " + (on ? 1 : 0));
+            cascades = on;
+        }
+    }
+
+    void execute(String sql) throws SQLException {
+        statement.execute(sql);
+    }
+
+    /** For DDL, which can take hours. */
+    void executeUntimed(String sql) throws SQLException {
+        untimed(() -> statement.execute(sql));
+    }
+
+    <T> T untimed(Work<T> work) throws SQLException {
+        connection.setNetworkTimeout(Runnable::run, 0);
+        try {
+            return work.run();
+        } finally {
+            if (isOpen()) {
+                connection.setNetworkTimeout(
+                        Runnable::run, (int) settings.readTimeout().toMillis());
+            }
+        }
+    }
+
+    /** Returns the number of rows that the statement found. */
+    long write(String sql) throws SQLException {
+        hasWritten = true;
+        return statement.executeLargeUpdate(sql);
+    }
+
+    /** Like {@link #write}, but the server adjusts what does not fit instead of refusing it. */
+    long writeLeniently(String sql) throws SQLException {
+        execute("SET sql_mode = '" + LENIENT + "'");
+        try {
+            return write(sql);
+        } finally {
+            if (isOpen()) {
+                execute("SET sql_mode = '" + STRICT + "'");
+            }
+        }
+    }
+
+    /** Even in strict mode, the server only notes that it rounded a number or cut off spaces. */
+    boolean warned() throws SQLException {
+        return statement.getWarnings() != null;
+    }
+
+    /** Returns the rows as text, with NULL as empty. */
+    List<List<String>> rows(String sql) throws SQLException {
+        return TextRows.query(statement, sql);
+    }
+
+    String value(String expression) throws SQLException {
+        return rows("SELECT " + expression).get(0).get(0);
+    }
+
+    /** Tells whether the open transaction holds anything. */
+    boolean hasWritten() {
+        return hasWritten;
+    }
+
+    void commit() throws SQLException {
+        execute("COMMIT");
+        hasWritten = false;
+    }
+
+    void rollBack() throws SQLException {
+        execute("ROLLBACK");
+        hasWritten = false;
+    }
+
+    /** Returns the name in the form in which this server compares it. */
+    TableName stored(TableName table) {
+        return foldsNames
+                ? new TableName(
+                        table.schema().toLowerCase(Locale.ROOT), table.table().toLowerCase(Locale.ROOT))
+                : table;
+    }
+
+    /** Returns a number that no open statement uses for a variable. */
+    int nextVariable() {
+        return ++variablesInUse;
+    }
+
+    /** Gives back the numbers taken last. */
+    void freeVariables(int count) {
+        variablesInUse -= count;
+    }
+
+    boolean isOpen() throws SQLException {
+        return !connection.isClosed();
+    }
+
+    ConnectionSettings settings() {
+        return settings;
+    }
+
+    String serverUuid() {
+        return serverUuid;
+    }
+
+    long maxPacket() {
+        return maxPacket;
+    }
+
+    int version() {
+        return version;
+    }
+
+    /** The server undoes what was not committed. */
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            LOG.log(Level.DEBUG, "The connection was lost already.", e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "MySQL at " + settings.address();
+    }
+}

@@ -1,0 +1,177 @@
+package io.tailrace.cdc.target.mysql.internal;
+
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.Row;
+import io.tailrace.cdc.target.mysql.internal.Mapping.Field;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Applies one record on its own. That works for any record, and tells why one is rejected. */
+final class SingleChange {
+    /** What strict mode refuses and a lenient source may hold: an ENUM's error value, a generated column that overflows. */
+    private static final Set<Integer> REFUSED_IF_STRICT = Set.of(1264, 1265, 1292, 1300, 1365, 1366, 1406, 1411, 3854);
+
+    private static final int NO_DEFAULT = 1364;
+
+    private final Session session;
+    private final Mapping mapping;
+    private final ChangeRecord record;
+
+    SingleChange(Session session, Mapping mapping, ChangeRecord record) {
+        this.session = session;
+        this.mapping = mapping;
+        this.record = record;
+    }
+
+    void write() throws SQLException {
+        try {
+            switch (record.eventType()) {
+                case INSERT -> put(record.record());
+                case UPDATE -> update();
+                case DELETE -> delete();
+                case GLOBAL, DDL_STATEMENT -> throw new IllegalArgumentException("The " + record + " has no row.");
+            }
+        } catch (UnwritableValueException e) {
+            throw Errors.rejected(session, record, String.valueOf(e.getMessage()), "Convert it in a filter.");
+        } catch (SQLException e) {
+            if (Errors.mayPass(e, session.settings())) {
+                throw e;
+            }
+            // The cause is left out, since it quotes values.
+            throw Errors.rejected(session, record, Errors.reason(e), Errors.fixFor(e, session.settings()));
+        }
+    }
+
+    private void put(Row row) throws SQLException {
+        boolean mayExist = !mapping.key().isEmpty() && Mapping.hasAll(row, mapping.key());
+        if (!mayExist || !overwrite(row, row)) {
+            InsertStatement insert = new InsertStatement(mapping, mapping.writtenOf(row));
+            store(insert.start(session, record.toBuilder().record(row).build()), row);
+        }
+    }
+
+    private void update() throws SQLException {
+        Row old = Mapping.oldRow(record);
+        Row row = completed(old);
+        if (overwrite(old, row)) {
+            return;
+        }
+        if (!mapping.key().isEmpty() && Mapping.hasAll(row, mapping.written())) {
+            put(row);
+        } else {
+            rowIsMissing();
+        }
+    }
+
+    /** Returns the new row, with the old values of the columns that the log left out because they did not change. */
+    private Row completed(Row old) {
+        Row row = record.record();
+        @Nullable Object[] values = new Object[row.schema().columns().size()];
+        for (int i = 0; i < values.length; i++) {
+            Row holder = row.isPresent(i) ? row : old;
+            values[i] = holder.isPresent(i) ? holder.valueAt(i) : Row.ABSENT;
+        }
+        return Row.of(row.schema(), values);
+    }
+
+    private boolean overwrite(Row old, Row row) throws SQLException {
+        Sql sql = new Sql(session).add("UPDATE ").add(mapping.quotedName());
+        String separator = " SET ";
+        for (Field field : mapping.written()) {
+            String column = field.target().quoted();
+            if (row.isPresent(field.index())) {
+                Literals.add(sql.add(separator).add(column).add("="), field, row);
+                separator = ",";
+            } else if (field.target().followsClock()) {
+                // Left out, it would take this server's time.
+                sql.add(separator).add(column).add("=").add(column);
+                separator = ",";
+            }
+        }
+        if (mapping.isStamped()) {
+            sql.add(separator).add(EventTimestamps.COLUMN + "=" + Objects.toString(record.eventTimestamp(), "NULL"));
+        } else if (!separator.equals(",")) {
+            return true;
+        }
+        return store(where(sql, old), row);
+    }
+
+    private void delete() throws SQLException {
+        try (Sql sql = where(new Sql(session).add("DELETE FROM ").add(mapping.quotedName()), record.record())) {
+            if (session.writeLeniently(sql.toString()) == 0 && mapping.key().isEmpty()) {
+                rowIsMissing();
+            }
+        }
+    }
+
+    private Sql where(Sql sql, Row old) throws SQLException {
+        sql.add(" WHERE ");
+        if (mapping.key().isEmpty()) {
+            Conditions.addExact(sql, mapping.writtenOf(old), old);
+            return sql.add(" LIMIT 1");
+        }
+        if (!Mapping.hasAll(old, mapping.key())) {
+            throw Errors.rejected(
+                    session,
+                    record,
+                    "the record lacks its key " + record.primaryKey(),
+                    "Keep the key's columns in every filter.");
+        }
+        Conditions.addKey(sql, mapping.key(), old);
+        return sql;
+    }
+
+    /** While the table is being copied, the copy brings the row. */
+    private void rowIsMissing() {
+        if (!record.isUpsert()) {
+            throw Errors.rejected(
+                    session,
+                    record,
+                    "it lacks the row that was changed, so it differs from the source already",
+                    "Restore that row there.");
+        }
+    }
+
+    /** Runs the statement, and returns whether it found a row. Whenever a value may have been adjusted, it reads it back. */
+    private boolean store(Sql sql, Row row) throws SQLException {
+        try (sql) {
+            boolean found;
+            String doubt;
+            try {
+                found = session.write(sql.toString()) > 0;
+                boolean warned = session.warned();
+                doubt = mapping.alterable().isEmpty()
+                        ? (warned ? "a value would be rounded or cut off" : null)
+                        : "a value would be altered, most likely in one of " + mapping.alterable();
+            } catch (SQLException e) {
+                if (!REFUSED_IF_STRICT.contains(e.getErrorCode())
+                        && (e.getErrorCode() != NO_DEFAULT || mapping.hasOwnColumns())) {
+                    throw e;
+                }
+                doubt = Errors.reason(e);
+                found = session.writeLeniently(sql.toString()) > 0;
+            }
+            if (found && doubt != null && !isStored(row)) {
+                throw Errors.rejected(
+                        session, record, doubt, "Give the column there a type that holds the source's values.");
+            }
+            return found;
+        }
+    }
+
+    private boolean isStored(Row row) throws SQLException {
+        try (Sql sql =
+                new Sql(session).add("SELECT 1 FROM ").add(mapping.quotedName()).add(" WHERE ")) {
+            Conditions.addExact(sql, mapping.writtenOf(row), row);
+            return !session.rows(sql.add(" LIMIT 1").toString()).isEmpty();
+        } catch (SQLException e) {
+            if (Errors.mayPass(e, session.settings())) {
+                throw e;
+            }
+            // A value that cannot even be compared with the column is not in it.
+            return false;
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package io.tailrace.cdc.target.mysql.internal;
+
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.mysql.internal.charset.MySqlCharset;
+import io.tailrace.cdc.mysql.internal.sql.Quoting;
+import io.tailrace.cdc.mysql.internal.sql.SqlDialect;
+import io.tailrace.cdc.mysql.internal.sql.SystemZone;
+import java.sql.SQLException;
+import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Runs a statement under the settings of the session that ran it on the source. */
+final class SourceSession {
+    /** Not {@code foreign_key_checks}: the source has checked, and a parent may be missing here. */
+    private static final List<String> VARIABLES = List.of(
+            "collation_connection",
+            "collation_server",
+            "default_collation_for_utf8mb4",
+            "explicit_defaults_for_timestamp",
+            "sql_require_primary_key",
+            "auto_increment_increment",
+            "auto_increment_offset",
+            "lc_time_names");
+
+    private static final Pattern NUMBER = Pattern.compile("\\d+(\\.\\d+)?");
+    private static final int UNKNOWN_ZONE = 1298;
+
+    private final Session session;
+    private final Map<String, String> settings;
+
+    SourceSession(Session session, Map<String, String> settings) {
+        this.session = session;
+        this.settings = settings;
+    }
+
+    SqlDialect dialect() {
+        return new SqlDialect(Long.parseLong(settings.getOrDefault("sql_mode", "0")), session.version());
+    }
+
+    /** Returns the bytes that the source's client sent for this text, as a literal; empty if they are UTF-8. */
+    Optional<String> asSent(String text) throws SQLException {
+        MySqlCharset client = MySqlCharset.named(settings.getOrDefault("character_set_client", Literals.UNICODE));
+        return client == null || client.name().startsWith("utf8") || client.isBinary()
+                ? Optional.empty()
+                : Optional.of(
+                        "X'" + session.value("HEX(CONVERT(" + Sql.text(text) + " USING " + client.name() + "))") + "'");
+    }
+
+    void execute(String sql) throws SQLException {
+        Map<String, String> before = new LinkedHashMap<>();
+        try {
+            useDefaultSchema();
+            setVariables(before);
+            setTimeZone();
+            // Last, since it changes how literals are read.
+            session.execute("SET timestamp = " + literal(settings.getOrDefault("timestamp", "0")) + ", sql_mode = "
+                    + literal(settings.getOrDefault("sql_mode", "0")));
+            session.executeUntimed(sql);
+        } finally {
+            if (session.isOpen()) {
+                session.useOwnSettings();
+                for (Map.Entry<String, String> variable : before.entrySet()) {
+                    set(variable.getKey(), variable.getValue());
+                }
+            }
+        }
+    }
+
+    /** A schema that is not replicated may be missing here; then no bare name must fall into the one used last. */
+    private void useDefaultSchema() throws SQLException {
+        try {
+            session.execute("USE " + Quoting.identifier(settings.getOrDefault("default_schema", "information_schema")));
+        } catch (SQLException e) {
+            if (!Errors.isMissingObject(e) && !Errors.isDenied(e)) {
+                throw e;
+            }
+            session.execute("USE information_schema");
+        }
+    }
+
+    /** Some of them need a privilege, so only those that differ are set. */
+    private void setVariables(Map<String, String> before) throws SQLException {
+        List<String> current =
+                session.rows("SELECT @@" + String.join(", @@", VARIABLES)).get(0);
+        for (int i = 0; i < VARIABLES.size(); i++) {
+            String name = VARIABLES.get(i);
+            String wanted = settings.getOrDefault(name, name.startsWith("auto_increment") ? "1" : current.get(i));
+            if (!wanted.equals(current.get(i))) {
+                set(name, wanted);
+                before.put(name, current.get(i));
+            }
+        }
+    }
+
+    private void setTimeZone() throws SQLException {
+        String zone = settings.getOrDefault("time_zone", "+00:00");
+        try {
+            set("time_zone", zone.equals("SYSTEM") ? systemZone().orElse(zone) : zone);
+        } catch (SQLException e) {
+            if (e.getErrorCode() != UNKNOWN_ZONE) {
+                throw e;
+            }
+            throw new CdcException(
+                    "the statement ran in the time zone " + zone + ", which " + session
+                            + " does not know. Load its time zone tables with mysql_tzinfo_to_sql.",
+                    e);
+        }
+    }
+
+    /** Tells whether the statement used a time zone with summer time that has no name here. */
+    boolean lacksTimeZone() throws SQLException {
+        return "SYSTEM".equals(settings.get("time_zone")) && systemZone().isEmpty();
+    }
+
+    /** Returns what the source's SYSTEM is called here. */
+    private Optional<String> systemZone() throws SQLException {
+        String source = settings.getOrDefault(SystemZone.SETTING, SystemZone.UTC);
+        if (source.equals(session.value(SystemZone.EXPRESSION))) {
+            return Optional.of("SYSTEM");
+        }
+        String[] minutes = source.split(",", -1);
+        return minutes[0].equals(minutes[1])
+                ? Optional.of(ZoneOffset.ofTotalSeconds(60 * Integer.parseInt(minutes[0]))
+                        .getId()
+                        .replace("Z", "+00:00"))
+                : Optional.empty();
+    }
+
+    private void set(String name, String value) throws SQLException {
+        session.execute("SET " + name + " = " + literal(value));
+    }
+
+    private static String literal(String value) {
+        return NUMBER.matcher(value).matches() ? value : Sql.text(value);
+    }
+}

@@ -1,0 +1,60 @@
+package io.tailrace.cdc.target.mysql.internal;
+
+import io.tailrace.cdc.Column;
+import io.tailrace.cdc.mysql.internal.sql.Quoting;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * A column as the replica has it.
+ *
+ * @param type the bare type, such as {@code varchar}
+ * @param charset empty unless it holds text
+ * @param scale the digits after the point, of a number or of seconds; -1 for no fixed number
+ * @param followsClock whether it has {@code ON UPDATE CURRENT_TIMESTAMP}
+ */
+record TargetColumn(
+        String name,
+        String type,
+        String charset,
+        String collation,
+        int scale,
+        boolean generated,
+        boolean followsClock) {
+    private static final Set<String> WHOLE_NUMBERS = Set.of("tinyint", "smallint", "mediumint", "int", "bigint", "bit");
+
+    String quoted() {
+        return Quoting.identifier(name);
+    }
+
+    boolean holdsText() {
+        return !charset.isEmpty();
+    }
+
+    /** Tells whether it takes as equal just the texts that the source's column does. */
+    boolean comparesLike(Column source) {
+        return !holdsText() || collation.equals(source.collation());
+    }
+
+    /** Tells whether the server could round, cut or pad a value of the source's column without a warning. */
+    boolean mayAlter(Column source) {
+        if (type.equals(source.sourceType()) && (scale < 0 || scale >= source.scale()) && !type.equals("binary")) {
+            return false;
+        }
+        boolean isFreeText = type.equals("varchar") || type.endsWith("text");
+        return switch (source.type()) {
+            case BOOLEAN, INTEGER, BIG_INTEGER ->
+                !WHOLE_NUMBERS.contains(type) && !type.equals("decimal") && !isFreeText;
+            case FLOAT -> !type.equals("float") && !(type.equals("double") && scale < 0);
+            case DOUBLE -> !type.equals("double");
+            case DECIMAL -> !type.equals("decimal") && !isFreeText;
+            case DATETIME, TIMESTAMP ->
+                !isFreeText && !((type.equals("datetime") || type.equals("timestamp")) && scale >= source.scale());
+            case DURATION, TIME_OF_DAY -> !isFreeText && !(type.equals("time") && scale >= source.scale());
+            case DATE -> !isFreeText && !type.startsWith("date");
+            case TEXT, ENUM, SET, UUID -> !isFreeText && !type.endsWith("blob");
+            case BYTES -> type.equals("binary") && !"binary".equals(source.sourceType());
+            case JSON, GEOMETRY, VECTOR, ANY -> false;
+        };
+    }
+}
