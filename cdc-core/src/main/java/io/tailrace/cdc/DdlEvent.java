@@ -3,6 +3,7 @@ package io.tailrace.cdc;
 import static java.util.Objects.requireNonNull;
 
 import io.tailrace.cdc.internal.FrozenMap;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ public final class DdlEvent {
     private final List<TableRename> renames;
     private final List<TableName> uncapturedTables;
     private final @Nullable String statement;
+    private final @Nullable String dialect;
     private final @Nullable String globalId;
     private final @Nullable Long eventTimestamp;
     private final @Nullable String source;
@@ -36,6 +38,7 @@ public final class DdlEvent {
         renames = builder.renames;
         uncapturedTables = builder.uncapturedTables;
         statement = builder.statement;
+        dialect = builder.dialect;
         globalId = builder.globalId;
         eventTimestamp = builder.eventTimestamp;
         source = builder.source;
@@ -57,6 +60,7 @@ public final class DdlEvent {
                 .renames(renames)
                 .uncapturedTables(uncapturedTables)
                 .statement(statement)
+                .dialect(dialect)
                 .globalId(globalId)
                 .source(source)
                 .settings(settings)
@@ -122,6 +126,11 @@ public final class DdlEvent {
         return statement;
     }
 
+    /** Returns the name of the statement's dialect, such as {@code mysql}. Filters need it to edit one. Not in the JSON. */
+    public @Nullable String dialect() {
+        return dialect;
+    }
+
     public @Nullable String globalId() {
         return globalId;
     }
@@ -144,7 +153,7 @@ public final class DdlEvent {
         return settings;
     }
 
-    /** Returns the engine's own event. Not in the JSON, and not compared by {@link #equals}. */
+    /** Returns the engine's own event; null once a filter has edited this one. Not in the JSON, and not compared by {@link #equals}. */
     public @Nullable Object raw() {
         return raw;
     }
@@ -174,8 +183,9 @@ public final class DdlEvent {
         return parts().hashCode();
     }
 
-    private List<Object> parts() {
-        return List.of(toJson(), kind, changedTables, referencedTables, renames, uncapturedTables, settings);
+    private List<@Nullable Object> parts() {
+        return Arrays.asList(
+                toJson(), kind, dialect, changedTables, referencedTables, renames, uncapturedTables, settings);
     }
 
     @Override
@@ -194,6 +204,7 @@ public final class DdlEvent {
         private List<TableRename> renames = List.of();
         private List<TableName> uncapturedTables = List.of();
         private @Nullable String statement;
+        private @Nullable String dialect;
         private @Nullable String globalId;
         private @Nullable Long eventTimestamp;
         private @Nullable String source;
@@ -239,6 +250,11 @@ public final class DdlEvent {
 
         public Builder statement(@Nullable String statement) {
             this.statement = statement;
+            return this;
+        }
+
+        public Builder dialect(@Nullable String dialect) {
+            this.dialect = dialect;
             return this;
         }
 

@@ -1,8 +1,11 @@
 package io.tailrace.cdc;
 
 import io.tailrace.cdc.internal.TransactionInfoStage;
+import io.tailrace.cdc.internal.filter.HiddenColumns;
+import io.tailrace.cdc.internal.filter.NameMap;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** The filters that come with Tailrace. */
@@ -21,8 +24,36 @@ public final class Filters {
     }
 
     /**
+     * Renames schemas and tables, in records and in schema changes. Later filters see the new names.
+     *
+     * @param schemas old name to new name
+     * @param tables {@code schema.table} to a new name, with or without a schema. One {@code *} in the table's name
+     *     on both sides stands for the same text. The most precise rule wins, and any of them over a schema's
+     * @throws ConfigException if a rule is malformed, or two give the same name
+     */
+    public static Filter rename(Map<String, String> schemas, Map<String, String> tables) {
+        return new RenameFilter(new NameMap(schemas, tables));
+    }
+
+    /**
+     * Removes columns from the records and definitions of the tables that match a {@link TableFilter} glob. The columns'
+     * letter case does not count. Where that cannot hold, as for a key column, the pipeline stops.
+     *
+     * @throws ConfigException if a list is empty or malformed
+     */
+    public static Filter dropColumns(List<String> tables, List<String> columns) {
+        return new ColumnFilter(new HiddenColumns(tables, columns, null));
+    }
+
+    /** Like {@link #dropColumns}, but keeps the columns as text, with the mask in place of each value that is not NULL. */
+    public static Filter mask(List<String> tables, List<String> columns, Mask mask) {
+        return new ColumnFilter(new HiddenColumns(tables, columns, mask.replacement()));
+    }
+
+    /**
      * Puts {@code txinfo_rowcount}, and one {@code txinfo_rowcount_<schema>.<table>} per table, into the metadata of
-     * every record of a transaction. It counts the records that reach it. A big transaction waits on disk until its end.
+     * every record of a transaction. It counts the records that reach it. Its keys have the names
+     * that the targets see, also if a later filter renames. A big transaction waits on disk until its end.
      */
     public static Filter transactionInfo() {
         return TransactionInfoStage.MARKER;

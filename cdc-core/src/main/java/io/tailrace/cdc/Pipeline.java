@@ -105,6 +105,9 @@ public final class Pipeline {
 
         /** Adds a filter after those added so far. */
         public Builder filter(Filter filter) {
+            if (filter instanceof ColumnFilter hiding) {
+                hiding.checkAfter(filters);
+            }
             filters.add(requireNonNull(filter, "filter"));
             return this;
         }

@@ -42,6 +42,12 @@ public final class Row extends AbstractMap<String, @Nullable Object> {
         estimatedBytes = bytes;
     }
 
+    private Row(TableSchema schema, Row same) {
+        this.schema = schema;
+        values = same.values;
+        estimatedBytes = same.estimatedBytes;
+    }
+
     /** Returns a row with one value for each of the schema's columns, of the class that its {@link ColumnType} names. */
     public static Row of(TableSchema schema, @Nullable Object... values) {
         return new Row(schema, values);
@@ -79,6 +85,11 @@ public final class Row extends AbstractMap<String, @Nullable Object> {
     /** Returns a copy in which the column is absent. */
     public Row without(String column) {
         return containsKey(column) ? with(column, ABSENT) : this;
+    }
+
+    /** Returns the same values under a layout with the same columns, without copying them. */
+    Row in(TableSchema layout) {
+        return new Row(layout, this);
     }
 
     long estimatedBytes() {

@@ -1,13 +1,15 @@
 package io.tailrace.cdc;
 
 import io.tailrace.cdc.internal.TableGlob;
+import io.tailrace.cdc.internal.filter.DdlNarrowing;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Picks tables by {@code schema.table} globs: {@code *} is any text, {@code ?} one character, and a backslash makes the
  * next character literal, as a dot in a schema's name needs. Letter case counts. A schema change passes if it changes a
- * picked table, or a schema that could hold one.
+ * picked table, or a schema that could hold one. A DROP or RENAME of several tables loses those that have nothing to
+ * do with a picked one, and {@link DdlEvent#uncapturedTables()} lists the others that remain.
  */
 public final class TableFilter implements Filter {
     private final List<TableGlob> included;
@@ -48,10 +50,10 @@ public final class TableFilter implements Filter {
 
     @Override
     public @Nullable DdlEvent applyToDdl(DdlEvent event) {
-        boolean picked = event.changedTables().isEmpty()
-                ? couldHoldPickedTable(event.schemaName())
-                : event.changedTables().stream().anyMatch(this::matches);
-        return picked ? event : null;
+        if (event.changedTables().isEmpty()) {
+            return couldHoldPickedTable(event.schemaName()) ? event : null;
+        }
+        return DdlNarrowing.narrow(event, this::matches);
     }
 
     @Override

@@ -61,7 +61,9 @@ class TableFilterTest {
                 .referencedTables(List.of(ORDERS))
                 .build();
 
-        assertThat(Filters.tables("shop.orders").applyToDdl(rename)).isSameAs(rename);
+        assertThat(Filters.tables("shop.*").applyToDdl(rename)).isSameAs(rename);
+        assertThat(Filters.tables("shop.orders").applyToDdl(rename))
+                .isEqualTo(rename.toBuilder().uncapturedTables(List.of(ITEMS)).build());
         assertThat(Filters.tables("shop.orders").applyToDdl(mention)).isNull();
     }
 
@@ -79,5 +81,34 @@ class TableFilterTest {
         assertThat(TableFilter.of(List.of(glob), List.of("secret.*", "shop.items"))
                         .applyToDdl(event))
                 .isSameAs(kept ? event : null);
+    }
+
+    @Test
+    void aDropIsNarrowedUnlessItsStatementCannotBeEdited() {
+        DdlEvent bare = DdlEvent.builder(DdlKind.DROP_TABLE)
+                .changedTables(List.of(ITEMS, ORDERS))
+                .build();
+        DdlEvent foreign =
+                bare.toBuilder().statement("DROP items, orders").raw("raw").build();
+        Filter filter = Filters.tables("shop.orders");
+
+        assertThat(filter.applyToDdl(bare).changedTables()).containsExactly(ORDERS);
+        assertThat(filter.applyToDdl(bare).uncapturedTables()).isEmpty();
+        assertThat(filter.applyToDdl(foreign))
+                .isEqualTo(foreign.toBuilder().uncapturedTables(List.of(ITEMS)).build());
+        assertThat(filter.applyToDdl(foreign).raw()).isEqualTo("raw");
+    }
+
+    @Test
+    void filtersInARowAddUp() {
+        TableName carts = new TableName("shop", "carts");
+        DdlEvent create = DdlEvent.builder(DdlKind.CREATE_TABLE)
+                .changedTables(List.of(ORDERS))
+                .referencedTables(List.of(ITEMS, carts))
+                .build();
+
+        DdlEvent once = Filters.tables("shop.orders", "shop.items").applyToDdl(create);
+        assertThat(Filters.tables("shop.orders", "shop.carts").applyToDdl(once).uncapturedTables())
+                .containsExactly(ITEMS, carts);
     }
 }

@@ -94,4 +94,18 @@ class TransactionInfoTest {
 
         assertThat(rig.target.stored()).containsExactly("1", "2", "3", "A", "4", "5", "B", "6");
     }
+
+    @Test
+    void keysHaveTheNamesThatALaterRenameGives() {
+        rig.target.wantsSummaries = true;
+        rig.run(rig.pipeline(BOTH)
+                .filter(Filters.transactionInfo())
+                .filter(Filters.rename(Map.of("msg", "mail"), Map.of("msg.msgsub", "parts"))));
+
+        assertThat(rig.target.records())
+                .hasSize(4)
+                .extracting(ChangeRecord::metadata)
+                .containsOnly(Map.of(
+                        "txinfo_rowcount", 3L, "txinfo_rowcount_mail.msg", 1L, "txinfo_rowcount_mail.parts", 2L));
+    }
 }

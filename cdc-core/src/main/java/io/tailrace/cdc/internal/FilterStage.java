@@ -3,6 +3,7 @@ package io.tailrace.cdc.internal;
 import io.tailrace.cdc.ChangeRecord;
 import io.tailrace.cdc.DdlEvent;
 import io.tailrace.cdc.Filter;
+import io.tailrace.cdc.TableName;
 
 /** Runs one {@link Filter}. */
 record FilterStage(Filter filter, Stage next) implements Stage {
@@ -45,6 +46,12 @@ record FilterStage(Filter filter, Stage next) implements Stage {
     @Override
     public void endTransaction() {
         next.endTransaction();
+    }
+
+    @Override
+    public TableName finalName(TableName table) {
+        TableName name = filter.applyToTable(table);
+        return name == null ? table : next.finalName(name);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.tailrace.cdc.internal;
 
 import io.tailrace.cdc.ChangeRecord;
 import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.TableName;
 
 /** One link of the chain that carries a transaction from the processor, through the filters, to the targets. */
 interface Stage {
@@ -14,6 +15,11 @@ interface Stage {
 
     /** Passes on all that is held back: the transaction is at its end. */
     void endTransaction();
+
+    /** Returns the name that this stage and those after it give a table. One that they drop keeps its name. */
+    default TableName finalName(TableName table) {
+        return table;
+    }
 
     /** Releases what this stage and those after it hold. */
     void close();

@@ -2,6 +2,7 @@ package io.tailrace.cdc.internal;
 
 import io.tailrace.cdc.TableName;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A {@code schema.table} pattern. The halves match apart, so {@code shop.*} misses a schema named {@code shop.eu}. */
 public final class TableGlob {
@@ -46,6 +47,24 @@ public final class TableGlob {
 
     public boolean matchesSchema(String name) {
         return match(schema, name);
+    }
+
+    /** Returns the table that it names; null if it has a wildcard. */
+    public @Nullable TableName onlyMatch() {
+        String onlySchema = onlySchema();
+        String onlyTable = literal(table);
+        return onlySchema == null || onlyTable == null ? null : new TableName(onlySchema, onlyTable);
+    }
+
+    /** Returns the schema that it names; null if that half has a wildcard. */
+    public @Nullable String onlySchema() {
+        return literal(schema);
+    }
+
+    private static @Nullable String literal(int[] pattern) {
+        return Arrays.stream(pattern).anyMatch(character -> character < 0)
+                ? null
+                : new String(pattern, 0, pattern.length);
     }
 
     public boolean matchesAnyTable() {

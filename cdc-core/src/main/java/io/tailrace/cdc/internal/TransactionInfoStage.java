@@ -66,7 +66,8 @@ public final class TransactionInfoStage implements Stage {
         Map<String, Long> info = new LinkedHashMap<>();
         counts.forEach((table, count) -> {
             info.merge(TOTAL, count[0], Long::sum);
-            info.merge(TOTAL + "_" + table, count[0], Long::sum);
+            // Summaries pass by later filters, so a rename among them could not change the keys.
+            info.merge(TOTAL + "_" + finalName(table), count[0], Long::sum);
         });
         return FrozenMap.copyOf(info);
     }
@@ -82,6 +83,11 @@ public final class TransactionInfoStage implements Stage {
         Optional.ofNullable(end.eventTimestamp()).ifPresent(summary::eventTimestamp);
         Optional.ofNullable(end.position()).ifPresent(summary::position);
         return summary.build();
+    }
+
+    @Override
+    public TableName finalName(TableName table) {
+        return next.finalName(table);
     }
 
     @Override

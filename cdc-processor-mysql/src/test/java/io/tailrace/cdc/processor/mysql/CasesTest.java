@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Every scenario of testdata/cases, with the pipeline restarted after each statement. */
 class CasesTest {
     private static final Path CASES = Path.of("../testdata/cases");
-    private static final Pattern REQUIRES = Pattern.compile("-- requires: (\\S+)");
+    static final Pattern REQUIRES = Pattern.compile("-- requires: (\\S+)");
     private static MySqlServer newest;
 
     static List<String> cases() throws IOException {

@@ -36,7 +36,7 @@ final class AlterTableReader {
             advance();
         }
         TableName finalName = newName == null ? table : newName;
-        foreignKeys.report(change, finalName.schema());
+        foreignKeys.report(change, finalName);
         if (finalName.equals(table)) {
             return DdlKind.ALTER_TABLE;
         }

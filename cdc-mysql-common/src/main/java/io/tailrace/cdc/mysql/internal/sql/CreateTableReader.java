@@ -41,7 +41,7 @@ final class CreateTableReader {
         if (table != null) {
             change.changes(table);
             change.references(template);
-            foreignKeys.report(change, table.schema());
+            foreignKeys.report(change, table);
         }
         return LoggedStatement.ddl(action, change.build(DdlKind.CREATE_TABLE, textWithoutOmitted()));
     }

@@ -109,7 +109,7 @@ final class DdlReader {
 
     private DdlKind schema() {
         boolean unnamed = verb.equals("ALTER") && tokens.atAny(SCHEMA_OPTIONS);
-        change.changesSchema(unnamed ? tokens.defaultSchema() : tokens.identifier());
+        change.changesSchema(unnamed ? tokens.defaultSchema() : tokens.schema());
         return switch (verb) {
             case "CREATE" -> DdlKind.CREATE_SCHEMA;
             case "ALTER" -> DdlKind.ALTER_SCHEMA;
@@ -130,7 +130,7 @@ final class DdlReader {
     }
 
     private DdlKind trigger() {
-        TableName trigger = tokens.table();
+        TableName trigger = tokens.object();
         String schema = trigger == null ? null : trigger.schema();
         change.changesSchema(schema);
         tokens.skipPast("ON");
@@ -140,7 +140,7 @@ final class DdlReader {
     }
 
     private DdlKind routine() {
-        TableName routine = tokens.table();
+        TableName routine = tokens.object();
         // A loadable function has no parameter list, and belongs to no schema.
         if (routine == null || tokens.at("RETURNS")) {
             return DdlKind.OTHER;
@@ -162,7 +162,7 @@ final class DdlReader {
     }
 
     private void changesSchemaOfNextName() {
-        TableName object = tokens.table();
+        TableName object = tokens.object();
         change.changesSchema(object == null ? null : object.schema());
     }
 

@@ -1,5 +1,6 @@
 package io.tailrace.cdc.mysql.internal.sql;
 
+import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.mysql.internal.sql.TokenCursor.Name;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -44,8 +45,11 @@ final class ForeignKeyReader {
     }
 
     /** An unqualified parent is in the schema where the child ends up, not in the default one. */
-    void report(SchemaChange.Builder change, String childSchema) {
-        parents.forEach(parent -> change.references(parent.in(childSchema)));
-        cascadingParents.forEach(parent -> change.cascadesFrom(parent.in(childSchema)));
+    void report(SchemaChange.Builder change, TableName child) {
+        for (Name parent : parents) {
+            change.references(parent.in(child.schema()));
+            tokens.mentionParent(parent, child);
+        }
+        cascadingParents.forEach(parent -> change.cascadesFrom(parent.in(child.schema())));
     }
 }

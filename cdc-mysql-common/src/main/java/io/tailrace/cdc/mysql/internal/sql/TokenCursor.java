@@ -2,27 +2,35 @@ package io.tailrace.cdc.mysql.internal.sql;
 
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.mysql.internal.sql.Token.Kind;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Walks a statement once, holding only a few tokens, so that a huge one costs no more than what is read of it. */
 final class TokenCursor {
-    private final SqlLexer lexer;
+    private final Supplier<Token> lexer;
+    private final List<Mention> mentions = new ArrayList<>();
     private final @Nullable String defaultSchema;
     private Token previous = new Token(Kind.END, "", 0, 0);
     private Token current;
     private Token following;
 
     TokenCursor(String sql, @Nullable String defaultSchema, SqlDialect dialect) {
-        this.lexer = new SqlLexer(sql, dialect);
+        this(new SqlLexer(sql, dialect)::next, defaultSchema);
+    }
+
+    TokenCursor(Supplier<Token> lexer, @Nullable String defaultSchema) {
+        this.lexer = lexer;
         // A query event spells "no schema" as an empty name.
         this.defaultSchema = defaultSchema == null || defaultSchema.isEmpty() ? null : defaultSchema;
-        this.current = lexer.next();
-        this.following = lexer.next();
+        this.current = lexer.get();
+        this.following = lexer.get();
     }
 
     /** A name as it was written, before a schema is assumed for it. */
-    record Name(@Nullable String qualifier, String object) {
+    record Name(@Nullable String qualifier, String object, Token first, Token last) {
         @Nullable
         TableName in(@Nullable String assumedSchema) {
             String schema = qualifier != null ? qualifier : assumedSchema;
@@ -46,7 +54,7 @@ final class TokenCursor {
     Token take() {
         previous = current;
         current = following;
-        following = lexer.next();
+        following = lexer.get();
         return previous;
     }
 
@@ -104,15 +112,16 @@ final class TokenCursor {
 
     @Nullable
     Name name() {
+        Token start = current;
         String first = identifier();
         if (first == null) {
             return null;
         }
         if (!accept('.')) {
-            return new Name(null, first);
+            return new Name(null, first, start, start);
         }
         String second = identifier();
-        return second == null ? null : new Name(first, second);
+        return second == null ? null : new Name(first, second, start, previous);
     }
 
     /** Reads a name that belongs to the default schema unless it is qualified. */
@@ -123,8 +132,37 @@ final class TokenCursor {
 
     @Nullable
     TableName tableIn(@Nullable String assumedSchema) {
+        return mentioned(Mention.Role.TABLE, assumedSchema);
+    }
+
+    /** Reads the name of a trigger, routine or event. */
+    @Nullable
+    TableName object() {
+        return mentioned(Mention.Role.OBJECT, defaultSchema);
+    }
+
+    @Nullable
+    String schema() {
+        TableName name = mentioned(Mention.Role.SCHEMA, "");
+        return name == null ? null : name.table();
+    }
+
+    private @Nullable TableName mentioned(Mention.Role role, @Nullable String assumedSchema) {
         Name name = name();
-        return name == null ? null : name.in(assumedSchema);
+        if (name == null) {
+            return null;
+        }
+        mentions.add(new Mention(role, name, assumedSchema, null));
+        return name.in(assumedSchema);
+    }
+
+    void mentionParent(Name parent, TableName child) {
+        mentions.add(new Mention(Mention.Role.PARENT, parent, child.schema(), child));
+    }
+
+    /** Returns where the names that were read stand, for editing the statement. */
+    List<Mention> mentions() {
+        return mentions;
     }
 
     private boolean takeIf(boolean matches) {

@@ -6,6 +6,7 @@ import io.tailrace.cdc.DdlEvent;
 import io.tailrace.cdc.EventType;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TableRename;
+import io.tailrace.cdc.mysql.internal.sql.DdlSettings;
 import io.tailrace.cdc.mysql.internal.sql.LoggedStatement;
 import io.tailrace.cdc.mysql.internal.sql.SystemZone;
 import io.tailrace.cdc.processor.mysql.internal.binlog.Event;
@@ -94,12 +95,14 @@ final class ChangeEmitter {
                 .eventTimestamp(event.timestamp())
                 .source(transaction.before().file())
                 .position(event.endPosition())
+                .dialect(DdlSettings.DIALECT)
                 .settings(settings(query, transaction))
                 .raw(ByteBuffer.wrap(Arrays.copyOfRange(event.data(), event.from(), event.to()))
                         .asReadOnlyBuffer())
                 .build();
-        if (capture.includes(ddl)) {
-            sink.ddl(ddl);
+        DdlEvent captured = capture.narrow(ddl);
+        if (captured != null) {
+            sink.ddl(captured);
             if (log.hidesCascades(transaction.serverVersion())) {
                 for (TableName parent : statement.cascadingParents()) {
                     TableName child = statement.renames().isEmpty()
@@ -118,7 +121,8 @@ final class ChangeEmitter {
     }
 
     private Map<String, String> settings(QueryEvent query, Transaction transaction) {
-        Map<String, String> settings = new TreeMap<>(query.settings());
+        Map<String, String> settings =
+                new TreeMap<>(DdlSettings.of(query.settings(), transaction.serverVersion(), foldsNames));
         settings.put("transaction_id", transaction.id());
         if ("SYSTEM".equals(settings.get("time_zone")) && !log.systemZone().equals(SystemZone.UTC)) {
             settings.put(SystemZone.SETTING, log.systemZone());

@@ -4,8 +4,10 @@ import io.tailrace.cdc.DdlEvent;
 import io.tailrace.cdc.Filter;
 import io.tailrace.cdc.TableFilter;
 import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.internal.filter.DdlNarrowing;
 import io.tailrace.cdc.mysql.internal.sql.SystemSchemas;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Which tables are captured. System schemas never are. */
 public final class Capture {
@@ -30,7 +32,8 @@ public final class Capture {
         return !SystemSchemas.contains(table.schema()) && filter.matches(table);
     }
 
-    public boolean includes(DdlEvent event) {
-        return filter.applyToDdl(event) != null;
+    /** Returns what the targets get of a schema change; null if nothing. */
+    public @Nullable DdlEvent narrow(DdlEvent event) {
+        return event.changedTables().isEmpty() ? filter.applyToDdl(event) : DdlNarrowing.narrow(event, this::includes);
     }
 }

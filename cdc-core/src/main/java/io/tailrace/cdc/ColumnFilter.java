@@ -1,0 +1,133 @@
+package io.tailrace.cdc;
+
+import io.tailrace.cdc.internal.filter.HiddenColumns;
+import io.tailrace.cdc.internal.filter.RenameChain;
+import io.tailrace.cdc.internal.filter.Replacement;
+import io.tailrace.cdc.internal.filter.StatementEditors;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Drops or masks columns, in records and in schema changes. */
+final class ColumnFilter implements Filter {
+    private final HiddenColumns hidden;
+    private final LayoutCache<Optional<Projection>> projections = new LayoutCache<>(this::projection);
+
+    ColumnFilter(HiddenColumns hidden) {
+        this.hidden = hidden;
+    }
+
+    void checkAfter(List<Filter> earlier) {
+        hidden.checkAfter(earlier.stream()
+                .filter(RenameFilter.class::isInstance)
+                .map(filter -> ((RenameFilter) filter).names())
+                .toList());
+    }
+
+    /** Turns the rows of one layout into those that the targets get. */
+    private static final class Projection {
+        private final TableSchema layout;
+        private final int[] origins;
+        private final BitSet masked = new BitSet();
+        private final @Nullable Replacement replacement;
+
+        Projection(TableSchema source, HiddenColumns hidden) {
+            replacement = hidden.replacement();
+            List<Column> columns = new ArrayList<>();
+            for (Column column : source.columns()) {
+                if (!hidden.hides(column.name())) {
+                    columns.add(column);
+                } else if (replacement != null) {
+                    masked.set(columns.size());
+                    columns.add(Column.builder(column.name(), ColumnType.TEXT)
+                            .nullable(column.nullable())
+                            .size(replacement.length())
+                            .build());
+                }
+            }
+            layout = TableSchema.of(source.name(), columns, source.primaryKey());
+            origins = columns.stream()
+                    .mapToInt(column -> source.indexOf(column.name()))
+                    .toArray();
+        }
+
+        Row apply(Row row) {
+            @Nullable Object[] values = new Object[origins.length];
+            for (int i = 0; i < origins.length; i++) {
+                Object value = row.valueAt(origins[i]);
+                if (!row.isPresent(origins[i])) {
+                    value = Row.ABSENT;
+                } else if (value != null && replacement != null && masked.get(i)) {
+                    value = replacement.text().apply(value);
+                }
+                values[i] = value;
+            }
+            return Row.of(layout, values);
+        }
+    }
+
+    private Optional<Projection> projection(TableSchema layout) {
+        if (!hidden.covers(layout.name())) {
+            return Optional.empty();
+        }
+        List<String> names = layout.columns().stream().map(Column::name).toList();
+        hidden.checkKey(layout.name(), layout.primaryKey());
+        hidden.checkLayout(layout.name(), names);
+        return names.stream().anyMatch(hidden::hides) ? Optional.of(new Projection(layout, hidden)) : Optional.empty();
+    }
+
+    @Override
+    public @Nullable ChangeRecord apply(ChangeRecord record) {
+        Row old = record.before();
+        if (projections.get(record.record().schema()).isEmpty()
+                && (old == null || projections.get(old.schema()).isEmpty())) {
+            return record;
+        }
+        Row row = projected(record.record());
+        Row before = old == null ? null : projected(old);
+        if (record.eventType() == EventType.UPDATE && !hasValues(row)) {
+            // Only dropped columns changed. An update that sets the key to itself says so, and every target can apply
+            // it.
+            if (before == null || !hasValues(before)) {
+                return null;
+            }
+            row = before;
+        }
+        return record.toBuilder().record(row).before(before).build();
+    }
+
+    private Row projected(Row row) {
+        Optional<Projection> projection = projections.get(row.schema());
+        return projection.isEmpty() ? row : projection.get().apply(row);
+    }
+
+    private static boolean hasValues(Row row) {
+        for (int i = 0; i < row.schema().columns().size(); i++) {
+            if (row.isPresent(i)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public DdlEvent applyToDdl(DdlEvent event) {
+        for (RenameChain chain : RenameChain.of(event.renames())) {
+            hidden.checkTransfer(event, chain.origin(), chain.destination());
+        }
+        boolean definesColumns = event.kind() == DdlKind.CREATE_TABLE || event.kind() == DdlKind.ALTER_TABLE;
+        if (!definesColumns
+                || event.statement() == null
+                || Stream.concat(event.changedTables().stream(), event.referencedTables().stream())
+                        .noneMatch(hidden::covers)) {
+            return event;
+        }
+        String statement = StatementEditors.require(event, hidden.filter()).hideColumns(event, hidden);
+        return statement.equals(event.statement())
+                ? event
+                : event.toBuilder().statement(statement).raw(null).build();
+    }
+}

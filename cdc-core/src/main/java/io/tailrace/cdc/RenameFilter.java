@@ -1,0 +1,94 @@
+package io.tailrace.cdc;
+
+import io.tailrace.cdc.internal.filter.FilterRefusal;
+import io.tailrace.cdc.internal.filter.NameMap;
+import io.tailrace.cdc.internal.filter.StatementEditors;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Gives schemas and tables other names, in records and in schema changes. */
+final class RenameFilter implements Filter {
+    private static final String DEFAULT_SCHEMA = "default_schema";
+
+    private final NameMap names;
+    private final LayoutCache<Optional<TableSchema>> renamedLayouts = new LayoutCache<>(this::renamedLayout);
+
+    RenameFilter(NameMap names) {
+        this.names = names;
+    }
+
+    NameMap names() {
+        return names;
+    }
+
+    private Optional<TableSchema> renamedLayout(TableSchema layout) {
+        TableName name = applyToTable(layout.name());
+        return name.equals(layout.name())
+                ? Optional.empty()
+                : Optional.of(TableSchema.of(name, layout.columns(), layout.primaryKey()));
+    }
+
+    @Override
+    public ChangeRecord apply(ChangeRecord record) {
+        if (renamedLayouts.get(record.record().schema()).isEmpty()) {
+            return record;
+        }
+        Row before = record.before();
+        return record.toBuilder()
+                .record(renamed(record.record()))
+                .before(before == null ? null : renamed(before))
+                .build();
+    }
+
+    private Row renamed(Row row) {
+        Optional<TableSchema> layout = renamedLayouts.get(row.schema());
+        return layout.isEmpty() ? row : row.in(layout.get());
+    }
+
+    @Override
+    public TableName applyToTable(TableName table) {
+        return names.unsharedTable(table);
+    }
+
+    @Override
+    public DdlEvent applyToDdl(DdlEvent event) {
+        DdlEvent mapped = withNamesMapped(event);
+        // The body of a view or routine can name a renamed table although the event does not.
+        if (event.statement() != null
+                && (!mapped.equals(event) || StatementEditors.find(event).isPresent())) {
+            mapped = mapped.toBuilder()
+                    .statement(StatementEditors.require(event, "rename").rename(event, names))
+                    .build();
+        }
+        return mapped.equals(event) ? event : mapped;
+    }
+
+    private DdlEvent withNamesMapped(DdlEvent event) {
+        String schema = event.changedTables().isEmpty() ? event.schemaName() : null;
+        if (schema != null && event.kind() == DdlKind.DROP_SCHEMA && names.movesTablesAcross(schema)) {
+            throw new FilterRefusal(
+                    event,
+                    "'rename' moves tables into or out of the schema " + schema + ", so dropping "
+                            + names.schema(schema) + " on a target would not drop the same tables as on the source.");
+        }
+        Map<String, String> settings = new LinkedHashMap<>(event.settings());
+        settings.computeIfPresent(DEFAULT_SCHEMA, (key, name) -> names.schema(name));
+        return event.toBuilder()
+                .schemaName(schema == null ? null : names.unsharedSchema(schema))
+                .changedTables(mapped(event.changedTables()))
+                .referencedTables(mapped(event.referencedTables()))
+                .uncapturedTables(mapped(event.uncapturedTables()))
+                .renames(event.renames().stream()
+                        .map(rename -> new TableRename(applyToTable(rename.from()), applyToTable(rename.to())))
+                        .toList())
+                .settings(settings)
+                .raw(null)
+                .build();
+    }
+
+    private List<TableName> mapped(List<TableName> tables) {
+        return tables.stream().map(this::applyToTable).toList();
+    }
+}

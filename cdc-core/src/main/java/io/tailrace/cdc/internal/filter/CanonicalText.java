@@ -1,0 +1,62 @@
+package io.tailrace.cdc.internal.filter;
+
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.InexactText;
+import io.tailrace.cdc.JsonText;
+import io.tailrace.cdc.JsonValues;
+import java.math.BigDecimal;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The form in which a value is hashed. Hashes outlive releases, so it must never change. The filters' page documents it. */
+public final class CanonicalText {
+    private CanonicalText() {}
+
+    public static String of(Object value) {
+        if (value instanceof String text) {
+            return text;
+        }
+        if (value instanceof InexactText inexact) {
+            // Values that differ only in such bytes must stay apart in a unique index.
+            return HexFormat.of().formatHex(inexact.bytes());
+        }
+        Object plain = JsonValues.toJson(value);
+        if (plain instanceof String text && !(value instanceof BigDecimal || value instanceof JsonText)) {
+            return text;
+        }
+        return json(value instanceof BigDecimal ? value : plain);
+    }
+
+    private static String json(@Nullable Object value) {
+        if (value == null || value instanceof Boolean) {
+            return String.valueOf(value);
+        } else if (value instanceof Number number) {
+            return number(number);
+        } else if (value instanceof String text) {
+            return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+        } else if (value instanceof List<?> items) {
+            return items.stream().map(CanonicalText::json).collect(Collectors.joining(",", "[", "]"));
+        } else if (value instanceof Map<?, ?> members) {
+            return members.entrySet().stream()
+                    .sorted(Comparator.comparing(member -> String.valueOf(member.getKey())))
+                    .map(member -> json(member.getKey()) + ":" + json(member.getValue()))
+                    .collect(Collectors.joining(",", "{", "}"));
+        }
+        throw new CdcException("'mask' has no stable form for a value of " + value.getClass()
+                + ". Turn it into text in an earlier filter.");
+    }
+
+    /** A floating-point number is written exactly, since its shortest digits differ between Java releases. */
+    private static String number(Number number) {
+        boolean floating = number instanceof Double || number instanceof Float;
+        if (number instanceof Long || (floating && !Double.isFinite(number.doubleValue()))) {
+            return number.toString();
+        }
+        BigDecimal exact = floating ? new BigDecimal(number.doubleValue()) : new BigDecimal(number.toString());
+        return exact.stripTrailingZeros().toPlainString();
+    }
+}

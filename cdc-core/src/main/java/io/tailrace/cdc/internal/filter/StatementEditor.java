@@ -1,0 +1,31 @@
+package io.tailrace.cdc.internal.filter;
+
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.TableName;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+
+/**
+ * Edits the statements of one dialect. It is found by {@link java.util.ServiceLoader}, and used by many threads. Each
+ * method returns the statement itself if nothing in it has to change.
+ */
+public interface StatementEditor {
+    /** Returns what {@link DdlEvent#dialect()} says of its statements. */
+    String dialect();
+
+    /** Returns a statement that drops tables or views, with only these left in it. */
+    String keepTables(DdlEvent event, Predicate<TableName> kept);
+
+    /** Returns a statement with only some of its {@link DdlEvent#renames()}, picked by their indexes. */
+    String keepRenames(DdlEvent event, IntPredicate kept);
+
+    /** Returns the statement under the new names, to be run in the renamed default schema. */
+    String rename(DdlEvent event, NameMap names);
+
+    /**
+     * Returns a statement that creates or alters a table, as it must read where the columns are hidden.
+     *
+     * @throws FilterRefusal if no statement can keep them hidden
+     */
+    String hideColumns(DdlEvent event, HiddenColumns hidden);
+}

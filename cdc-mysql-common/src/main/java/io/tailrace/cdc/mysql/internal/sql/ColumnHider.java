@@ -1,0 +1,136 @@
+package io.tailrace.cdc.mysql.internal.sql;
+
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.DdlKind;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.internal.filter.FilterRefusal;
+import io.tailrace.cdc.internal.filter.HiddenColumns;
+import java.util.Set;
+
+/** Keeps hidden columns out of a statement that creates or alters a table, or stops where that cannot be done. */
+final class ColumnHider {
+    private static final Set<String> BEFORE_COLUMN = Set.of("ADD", "COLUMN", "CHANGE", "MODIFY", "DROP", "ALTER", "BY");
+    private static final Set<String> NOT_COLUMNS = Set.of(
+            "COLUMN",
+            "INDEX",
+            "KEY",
+            "PRIMARY",
+            "UNIQUE",
+            "FOREIGN",
+            "CONSTRAINT",
+            "CHECK",
+            "PARTITION",
+            "DEFAULT",
+            "RANGE");
+    private static final String NAMED = "the statement names it, and the targets have it in another form or not at all."
+            + " If the column is given another name, add that to the filter.";
+
+    private final DdlEvent event;
+    private final HiddenColumns hidden;
+    private final HiddenUses uses;
+    private final EditedStatement statement;
+    private final ParsedDdl ddl;
+
+    ColumnHider(DdlEvent event, HiddenColumns hidden) {
+        this.event = event;
+        this.hidden = hidden;
+        uses = new HiddenUses(event, hidden);
+        statement = new EditedStatement(event);
+        ddl = statement.ddl;
+    }
+
+    String hide() {
+        TableName table = ddl.mentions().isEmpty()
+                ? null
+                : statement.resolve(ddl.mentions().get(0));
+        if (table == null) {
+            throw new FilterRefusal(event, "'" + hidden.filter() + "' cannot find the table's name in the statement.");
+        }
+        Span rest = ddl.span().startingAt(ddl.spanOf(ddl.mentions().get(0)).to());
+        checkTransfers(table);
+        // An ALTER can also give the table a name that the filter has.
+        if (event.changedTables().stream().anyMatch(hidden::covers)) {
+            if (ddl.kind() != DdlKind.CREATE_TABLE) {
+                rest.items().forEach(clause -> alter(clause, table));
+                checkIndexName(table);
+            } else if (rest.first().isSymbol('(')
+                    && !rest.keyword(rest.from() + 1).equals("LIKE")) {
+                new CreateTableHider(uses, table, statement.dialect).hide(rest);
+            }
+        }
+        checkParents();
+        return statement.text.withoutComments();
+    }
+
+    /** LIKE copies columns, and EXCHANGE PARTITION swaps rows. The filter itself follows renames. */
+    private void checkTransfers(TableName table) {
+        for (Mention mention : ddl.mentions().subList(1, ddl.mentions().size())) {
+            TableName other = statement.resolve(mention);
+            String before = ddl.span().keyword(ddl.spanOf(mention).from() - 1);
+            if (other != null && (before.equals("LIKE") || before.equals("TABLE"))) {
+                hidden.checkTransfer(event, other, table);
+            }
+        }
+    }
+
+    private void checkParents() {
+        for (Mention mention : ddl.mentions()) {
+            TableName parent = mention.role() == Mention.Role.PARENT ? statement.resolve(mention) : null;
+            Span name = ddl.spanOf(mention);
+            if (parent != null && hidden.covers(parent) && !statement.text.isRemoved(name.from())) {
+                uses.refuseIn(
+                        ddl.span().inside(name.to()),
+                        parent,
+                        "a foreign key refers to it. Hide the referring"
+                                + " column in the same filter, or leave its table out.");
+            }
+        }
+    }
+
+    private void alter(Span clause, TableName table) {
+        for (int i = clause.from(); i < clause.to(); i = clause.next(i)) {
+            if (clause.keyword(i).equals("REFERENCES")) {
+                // The columns after it are the parent's.
+                i += clause.token(i + 2).isSymbol('.') ? 3 : 1;
+                i += clause.token(i + 1).isSymbol('(') ? 1 : 0;
+            } else if (clause.token(i).isSymbol('(')) {
+                uses.refuseIn(clause.inside(i), table, NAMED);
+            } else if (uses.isHidden(clause.token(i)) && standsForColumn(clause, i)) {
+                throw uses.refusal(table, clause.token(i).text(), NAMED);
+            }
+        }
+        // Only the place of another column depends on this, and targets write by name.
+        int last = clause.to() - 1;
+        if (hidden.replacement() == null
+                && clause.keyword(last - 1).equals("AFTER")
+                && uses.isHidden(clause.token(last))) {
+            clause.startingAt(last - 1).remove();
+        }
+    }
+
+    private static boolean standsForColumn(Span clause, int at) {
+        if (NOT_COLUMNS.contains(clause.keyword(at))) {
+            return false;
+        }
+        int oldName = clause.from() + (clause.keyword(clause.from() + 1).equals("COLUMN") ? 2 : 1);
+        boolean continuesOrderBy =
+                at == clause.from() && (at + 1 == clause.to() || clause.has("ASC") || clause.has("DESC"));
+        return continuesOrderBy
+                || BEFORE_COLUMN.contains(clause.keyword(at - 1))
+                || (clause.first().keyword().equals("CHANGE") && at == oldName + 1)
+                || (clause.has("RENAME", "COLUMN") && clause.keyword(at - 1).equals("TO"));
+    }
+
+    /** An unnamed index has its first column's name, and went with that column. */
+    private void checkIndexName(TableName table) {
+        Span all = ddl.span();
+        for (int i = all.from(); i < all.to() && hidden.replacement() == null; i++) {
+            if (Set.of("INDEX", "KEY").contains(all.keyword(i - 1))
+                    && Set.of("DROP", "RENAME", "ALTER").contains(all.keyword(i - 2))
+                    && uses.isHidden(all.token(i))) {
+                throw uses.refusal(
+                        table, all.token(i).text(), "the statement names its index, which the targets do not have.");
+            }
+        }
+    }
+}

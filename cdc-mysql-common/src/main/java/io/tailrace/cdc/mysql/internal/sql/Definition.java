@@ -1,0 +1,101 @@
+package io.tailrace.cdc.mysql.internal.sql;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One item in the parentheses of {@code CREATE TABLE}. The words that tell its type are reserved.
+ *
+ * @param body the item without a leading {@code CONSTRAINT name}
+ * @param constraintName null if it has none
+ */
+record Definition(Span span, Type type, Span body, @Nullable String constraintName) {
+    enum Type {
+        COLUMN,
+        PRIMARY,
+        UNIQUE,
+        INDEX,
+        /** A full-text or spatial index, which is made for one kind of content. */
+        SEARCH_INDEX,
+        FOREIGN,
+        CHECK
+    }
+
+    static Definition of(Span span) {
+        if (!span.first().keyword().equals("CONSTRAINT")) {
+            return new Definition(span, typeOf(span.first()), span, null);
+        }
+        Token second = span.token(span.from() + 1);
+        boolean named = typeOf(second) == Type.COLUMN;
+        Span body = span.startingAt(span.from() + (named ? 2 : 1));
+        return new Definition(span, typeOf(body.first()), body, named ? second.text() : null);
+    }
+
+    private static Type typeOf(Token first) {
+        return switch (first.keyword()) {
+            case "PRIMARY" -> Type.PRIMARY;
+            case "UNIQUE" -> Type.UNIQUE;
+            case "KEY", "INDEX" -> Type.INDEX;
+            case "FULLTEXT", "SPATIAL" -> Type.SEARCH_INDEX;
+            case "FOREIGN" -> Type.FOREIGN;
+            case "CHECK" -> Type.CHECK;
+            default -> Type.COLUMN;
+        };
+    }
+
+    String columnName() {
+        return span.first().text();
+    }
+
+    /** Returns a column's type and attributes. */
+    Span attributes() {
+        return span.startingAt(span.from() + 1);
+    }
+
+    /** Returns the columns of a key, or the condition of a check. */
+    Span parenthesized() {
+        return body.inside(body.find('('));
+    }
+
+    boolean isNotNull() {
+        Span attributes = attributes();
+        return attributes.has("NOT", "NULL") || attributes.has("AUTO_INCREMENT") || isSerial();
+    }
+
+    /** A column's bare KEY means PRIMARY KEY. */
+    boolean isPrimaryKey() {
+        return type == Type.PRIMARY
+                || (type == Type.COLUMN
+                        && attributes()
+                                        .find(i -> span.keyword(i).equals("KEY")
+                                                && !span.keyword(i - 1).equals("UNIQUE"))
+                                != Span.NONE);
+    }
+
+    boolean isUniqueKey() {
+        return type == Type.UNIQUE || (type == Type.COLUMN && (attributes().has("UNIQUE") || isSerial()));
+    }
+
+    private boolean isSerial() {
+        return attributes().first().keyword().equals("SERIAL") || attributes().has("SERIAL", "DEFAULT");
+    }
+
+    /** Returns the columns of a key, or a column's own name. An expression counts as an opening parenthesis. */
+    List<String> keyColumns() {
+        return type == Type.COLUMN
+                ? List.of(columnName())
+                : parenthesized().items().stream()
+                        .map(part -> part.first().text())
+                        .toList();
+    }
+
+    /** Tells whether a key holds its columns whole: no prefix and no expression. */
+    boolean holdsWholeColumns() {
+        return type == Type.COLUMN || parenthesized().items().stream().allMatch(part -> part.find('(') == Span.NONE);
+    }
+
+    /** Tells whether it is a foreign key that changes the rows of its table. */
+    boolean cascades() {
+        return span.has("CASCADE") || span.has("SET", "NULL") || span.has("SET", "DEFAULT");
+    }
+}

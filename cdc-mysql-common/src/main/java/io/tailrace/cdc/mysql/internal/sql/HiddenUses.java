@@ -1,0 +1,44 @@
+package io.tailrace.cdc.mysql.internal.sql;
+
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.internal.filter.FilterRefusal;
+import io.tailrace.cdc.internal.filter.HiddenColumns;
+import org.jspecify.annotations.Nullable;
+
+/** Finds where a statement uses hidden columns, and words the refusal. */
+record HiddenUses(DdlEvent event, HiddenColumns hidden) {
+    boolean isHidden(Token token) {
+        return token.canBeName() && hidden.hides(token.text());
+    }
+
+    /** Returns the first hidden column in an expression or a list of key parts, at any depth; null if there is none. */
+    @Nullable
+    String in(Span span) {
+        for (int i = span.from(); i < span.to(); i++) {
+            if (isHidden(span.token(i)) && !isFunctionOrType(span, i)) {
+                return span.token(i).text();
+            }
+        }
+        return null;
+    }
+
+    /** A number in parentheses may be the length of a key's prefix. */
+    private static boolean isFunctionOrType(Span span, int at) {
+        return span.keyword(at - 1).equals("AS")
+                || (span.token(at + 1).isSymbol('(') && span.token(at + 2).kind() != Token.Kind.NUMBER);
+    }
+
+    /** Stops if the span uses a hidden column. The reason is worded to follow "because". */
+    void refuseIn(Span span, TableName table, String reason) {
+        String column = in(span);
+        if (column != null) {
+            throw refusal(table, column, reason);
+        }
+    }
+
+    FilterRefusal refusal(TableName table, String column, String reason) {
+        return new FilterRefusal(
+                event, "'" + hidden.filter() + "' cannot hide " + table + "." + column + ", because " + reason);
+    }
+}

@@ -1,0 +1,65 @@
+package io.tailrace.cdc.mysql.internal.sql;
+
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.internal.filter.HiddenColumns;
+import io.tailrace.cdc.internal.filter.NameMap;
+import io.tailrace.cdc.internal.filter.StatementEditor;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+
+/** Edits MySQL's DDL for the filters. */
+public final class MySqlStatementEditor implements StatementEditor {
+    @Override
+    public String dialect() {
+        return DdlSettings.DIALECT;
+    }
+
+    @Override
+    public String keepTables(DdlEvent event, Predicate<TableName> kept) {
+        EditedStatement statement = new EditedStatement(event);
+        List<Mention> tables = statement.ddl.mentions();
+        return keepItems(statement, 1, index -> {
+            TableName table = statement.resolve(tables.get(index));
+            return table != null && kept.test(table);
+        });
+    }
+
+    @Override
+    public String keepRenames(DdlEvent event, IntPredicate kept) {
+        return keepItems(new EditedStatement(event), 2, kept);
+    }
+
+    private static String keepItems(EditedStatement statement, int namesPerItem, IntPredicate kept) {
+        List<Span> names =
+                statement.ddl.mentions().stream().map(statement.ddl::spanOf).toList();
+        List<Span> items = new ArrayList<>();
+        Set<Span> unwanted = new HashSet<>();
+        for (int last = namesPerItem - 1; last < names.size(); last += namesPerItem) {
+            Span item = new Span(
+                    statement.text,
+                    names.get(last + 1 - namesPerItem).from(),
+                    names.get(last).to());
+            if (!kept.test(items.size())) {
+                unwanted.add(item);
+            }
+            items.add(item);
+        }
+        statement.text.removeItems(items, unwanted::contains);
+        return statement.text.withoutComments();
+    }
+
+    @Override
+    public String rename(DdlEvent event, NameMap names) {
+        return new DdlRenamer(new EditedStatement(event), names).rename();
+    }
+
+    @Override
+    public String hideColumns(DdlEvent event, HiddenColumns hidden) {
+        return new ColumnHider(event, hidden).hide();
+    }
+}

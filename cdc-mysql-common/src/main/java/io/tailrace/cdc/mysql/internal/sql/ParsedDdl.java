@@ -1,0 +1,29 @@
+package io.tailrace.cdc.mysql.internal.sql;
+
+import io.tailrace.cdc.DdlKind;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A DDL statement, or one inside a stored program, with the places of its names.
+ *
+ * @param mentions the subject first
+ * @param rest what the reader had no need of, such as the body of a view or routine
+ */
+record ParsedDdl(Span span, DdlKind kind, List<Mention> mentions, Span rest) {
+    static ParsedDdl read(Span span, @Nullable String defaultSchema, SqlDialect dialect) {
+        AtomicInteger next = new AtomicInteger(span.from());
+        TokenCursor tokens = new TokenCursor(() -> span.token(next.getAndIncrement()), defaultSchema);
+        DdlKind kind = new DdlReader(
+                        span.text().sql(), dialect, tokens, tokens.take().keyword())
+                .read()
+                .kind();
+        return new ParsedDdl(
+                span, kind, tokens.mentions(), span.startingAt(span.text().indexOf(tokens.peek())));
+    }
+
+    Span spanOf(Mention mention) {
+        return span.text().spanOf(mention.name());
+    }
+}
