@@ -1,6 +1,5 @@
 package io.tailrace.cdc.cli;
 
-import io.tailrace.cdc.Filter;
 import io.tailrace.cdc.IProcessor;
 import io.tailrace.cdc.Option;
 import io.tailrace.cdc.Pipeline;
@@ -48,7 +47,7 @@ final class PipelineAssembler {
         setState(top, builder);
         top.section(PipelineKeys.RETRY).flatMap(PipelineAssembler::retry).ifPresent(builder::retry);
         top.section(PipelineKeys.SOURCE).flatMap(this::source).ifPresent(builder::source);
-        top.sections(PipelineKeys.FILTERS).forEach(section -> filter(section).ifPresent(builder::filter));
+        top.sections(PipelineKeys.FILTERS).forEach(section -> addFilter(section, builder));
         Map<String, Integer> linesByName = new HashMap<>();
         top.sections(PipelineKeys.TARGETS).forEach(section -> addTarget(section, linesByName, builder));
         return new PipelineFile(service, builder);
@@ -106,10 +105,10 @@ final class PipelineAssembler {
         return option;
     }
 
-    private Optional<Filter> filter(Section section) {
-        return section.kind("filter", filters).flatMap(kind -> {
+    private void addFilter(Section section, Pipeline.Builder builder) {
+        section.kind("filter", filters).ifPresent(kind -> {
             section.allowOnly(withType(kind.options(), List.of()));
-            return section.create(kind.options(), folder, kind.factory());
+            section.create(kind.options(), folder, kind.factory().andThen(builder::filter));
         });
     }
 

@@ -172,7 +172,8 @@ class PipelineFileTest {
 
     @Test
     void documentsEveryKey() throws IOException {
-        String page = Files.readString(Path.of("../docs/configuration.md"));
+        String page =
+                Files.readString(Path.of("../docs/configuration.md")) + Files.readString(Path.of("../docs/filters.md"));
         Stream.concat(
                         Stream.of(PipelineKeys.TOP_LEVEL, PipelineKeys.OF_RETRY, PipelineKeys.OF_EVERY_TARGET),
                         FilterTypes.byType().values().stream().map(FilterTypes.Kind::options))
