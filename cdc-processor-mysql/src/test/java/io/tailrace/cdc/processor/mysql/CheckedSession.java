@@ -7,6 +7,10 @@ import io.tailrace.cdc.DdlEvent;
 import io.tailrace.cdc.DdlKind;
 import io.tailrace.cdc.EventType;
 import io.tailrace.cdc.Row;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.mysql.internal.table.RowStream;
+import io.tailrace.cdc.mysql.internal.table.TableDefinition;
+import io.tailrace.cdc.mysql.internal.table.TableReader;
 import io.tailrace.cdc.testkit.MySqlServer;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -30,6 +34,8 @@ final class CheckedSession implements AutoCloseable {
     private final String database;
     private final Connection writer;
     private final Connection reader;
+    private final Connection typedConnection;
+    private final TableReader typedReader;
     private final Follower follower;
     private final Set<String> unloggedTables = new HashSet<>();
     private final MySqlServer server;
@@ -44,6 +50,13 @@ final class CheckedSession implements AutoCloseable {
         writer.setCatalog(database);
         reader = server.connect();
         execute(reader, "SET time_zone = '+00:00'");
+        typedConnection = server.connect();
+        // What a server's global settings could give any new session.
+        execute(
+                typedConnection,
+                "SET time_zone = '+05:45', sql_mode = 'ANSI,TRADITIONAL,PAD_CHAR_TO_FULL_LENGTH,NO_BACKSLASH_ESCAPES', sql_select_limit = 1"
+                        + " /*!80030 , show_gipk_in_create_table_and_information_schema = OFF */");
+        typedReader = new TableReader(typedConnection);
     }
 
     /** Names tables that the server changes without logging it. Their logged changes are still checked. */
@@ -84,8 +97,50 @@ final class CheckedSession implements AutoCloseable {
             if (!unloggedTables.contains(table) || sql.startsWith("INSERT")) {
                 assertSameRows(what, expected.get(table), selected.get(table));
             }
+            assertReaderAgrees(what, new TableName(database, table), events);
         }
         return events;
+    }
+
+    /** The table's definition must equal the records' schema, and its rows must hold the very values they left. */
+    private void assertReaderAgrees(String what, TableName name, List<Object> events) throws SQLException {
+        List<ChangeRecord> records = Follower.only(ChangeRecord.class, events).stream()
+                .filter(record -> name.table().equals(record.tableName()))
+                .toList();
+        if (records.isEmpty()) {
+            return;
+        }
+        TableDefinition table = TableDefinition.read(typedConnection, name);
+        List<Row> rows;
+        try (RowStream stream = typedReader.scan(table)) {
+            rows = stream.next(Integer.MAX_VALUE, Long.MAX_VALUE);
+        }
+        assertThat(rows).as(what).hasSameSizeAs(selected.get(name.table()));
+        List<Row> written = new ArrayList<>();
+        for (ChangeRecord record : records) {
+
+            assertThat(record.record().schema()).as(what).isEqualTo(table.schema());
+            if (record.eventType() != EventType.INSERT) {
+                Row old = record.eventType() == EventType.UPDATE ? record.before() : record.record();
+                written.removeIf(row -> agree(row, old) || !row.keySet().containsAll(old.keySet()));
+            }
+            if (record.eventType() != EventType.DELETE) {
+                written.add(record.record());
+            }
+        }
+        for (Row logged : written) {
+            assertThat(rows.stream().anyMatch(row -> agree(row, logged)))
+                    .as("%s has %s", what, logged)
+                    .isTrue();
+        }
+        if (!table.schema().primaryKey().isEmpty()) {
+            assertThat(typedReader.withKeys(table, rows, false)).as(what).hasSameSizeAs(rows);
+        }
+    }
+
+    private static boolean agree(Row row, Row logged) {
+        return logged.entrySet().stream()
+                .allMatch(column -> Objects.deepEquals(column.getValue(), row.get(column.getKey())));
     }
 
     private static void apply(ChangeRecord record, List<Map<String, String>> rows) {
@@ -138,5 +193,6 @@ final class CheckedSession implements AutoCloseable {
     public void close() throws SQLException {
         writer.close();
         reader.close();
+        typedConnection.close();
     }
 }

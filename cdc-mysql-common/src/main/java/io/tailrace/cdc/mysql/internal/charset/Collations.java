@@ -3,13 +3,22 @@ package io.tailrace.cdc.mysql.internal.charset;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The collations that are built into MySQL 8.0 and later. */
 public final class Collations {
     private static final Map<Integer, Collation> BY_ID = load();
 
+    private static final Map<String, Collation> BY_NAME =
+            BY_ID.values().stream().collect(Collectors.toMap(Collation::name, collation -> collation));
+
     private Collations() {}
+
+    /** Null for an unknown name. Before 8.0.30 the server calls {@code utf8mb3} {@code utf8}. */
+    public static @Nullable Collation byName(String name) {
+        return BY_NAME.get(name.replaceFirst("^utf8_", "utf8mb3_"));
+    }
 
     /** Null for an unknown id, such as that of a collation added to one server. */
     public static @Nullable Collation byId(int id) {

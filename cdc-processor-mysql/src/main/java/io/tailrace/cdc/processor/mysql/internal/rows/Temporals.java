@@ -1,21 +1,14 @@
 package io.tailrace.cdc.processor.mysql.internal.rows;
 
-import io.tailrace.cdc.ColumnType;
-import io.tailrace.cdc.InvalidDate;
+import io.tailrace.cdc.mysql.internal.table.StoredValues;
 import io.tailrace.cdc.processor.mysql.internal.binlog.ByteReader;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.time.Month;
-import java.time.Year;
 
 /** Decodes dates and times. Each is a set of bit fields, then one byte for every two digits of the second's fraction. */
 final class Temporals {
     private static final int[] NANOS_PER_UNIT = {0, 10_000_000, 100_000, 1_000};
-    private static final InvalidDate ZERO_TIMESTAMP =
-            new InvalidDate(ColumnType.TIMESTAMP, 0, 0, 0, LocalTime.MIDNIGHT);
 
     private Temporals() {}
 
@@ -26,12 +19,7 @@ final class Temporals {
 
     static Object date(byte[] data, int at, int length) {
         int bits = (int) ByteReader.littleEndian(data, at, length);
-        int year = bits >> 9;
-        int month = bits >> 5 & 15;
-        int day = bits & 31;
-        return isOnCalendar(year, month, day)
-                ? LocalDate.of(year, month, day)
-                : new InvalidDate(ColumnType.DATE, year, month, day, LocalTime.MIDNIGHT);
+        return StoredValues.date(bits >> 9, bits >> 5 & 15, bits & 31);
     }
 
     static Object dateTime(byte[] data, int at, int length) {
@@ -42,14 +30,14 @@ final class Temporals {
         int day = (int) (bits >> 17 & 31);
         LocalTime time = LocalTime.of(
                 (int) (bits >> 12 & 31), (int) (bits >> 6 & 63), (int) (bits & 63), nanos(data, at + 5, length - 5));
-        return isOnCalendar(year, month, day)
-                ? LocalDateTime.of(LocalDate.of(year, month, day), time)
-                : new InvalidDate(ColumnType.DATETIME, year, month, day, time);
+        return StoredValues.dateTime(year, month, day, time);
     }
 
     static Object timestamp(byte[] data, int at, int length) {
         long seconds = ByteReader.bigEndian(data, at, 4);
-        return seconds == 0 ? ZERO_TIMESTAMP : Instant.ofEpochSecond(seconds, nanos(data, at + 4, length - 4));
+        return seconds == 0
+                ? StoredValues.zeroTimestamp()
+                : Instant.ofEpochSecond(seconds, nanos(data, at + 4, length - 4));
     }
 
     /** The fields and the fraction together are one signed number, stored with an offset. */
@@ -65,12 +53,5 @@ final class Temporals {
 
     private static int nanos(byte[] data, int at, int length) {
         return (int) ByteReader.bigEndian(data, at, length) * NANOS_PER_UNIT[length];
-    }
-
-    private static boolean isOnCalendar(int year, int month, int day) {
-        return month >= 1
-                && month <= 12
-                && day >= 1
-                && (day <= 28 || day <= Month.of(month).length(Year.isLeap(year)));
     }
 }

@@ -4,24 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.tailrace.cdc.Column;
 import io.tailrace.cdc.ColumnType;
-import io.tailrace.cdc.InexactText;
-import io.tailrace.cdc.InvalidLabel;
 import io.tailrace.cdc.JsonText;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.mysql.internal.charset.Collation;
 import io.tailrace.cdc.mysql.internal.charset.Collations;
-import io.tailrace.cdc.mysql.internal.charset.MySqlCharset;
+import io.tailrace.cdc.mysql.internal.table.StoredValues;
+import io.tailrace.cdc.mysql.internal.table.TextDecoder;
 import io.tailrace.cdc.processor.mysql.internal.binlog.ByteReader;
 import io.tailrace.cdc.processor.mysql.internal.binlog.MalformedEventException;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.HexFormat;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 
 /** A column as users see it, and the decoder that gives its values. */
 record TypedColumn(Column column, ValueDecoder decoder) {
@@ -83,7 +76,7 @@ record TypedColumn(Column column, ValueDecoder decoder) {
                         "json",
                         (data, at, length) -> JsonText.unchecked(BinaryJson.toText(data, at, length)));
             case GEOMETRY -> typed(wire, ColumnType.GEOMETRY, SHAPES.get(wire.geometryType), TypedColumn::bytes);
-            case VECTOR -> typed(wire, ColumnType.VECTOR, "vector", TypedColumn::vector);
+            case VECTOR -> typed(wire, ColumnType.VECTOR, "vector", StoredValues::vector);
         };
     }
 
@@ -143,13 +136,13 @@ record TypedColumn(Column column, ValueDecoder decoder) {
                 .size(size)
                 .collation(collation.name())
                 .build();
-        return new TypedColumn(column, new TextDecoder(table + "." + wire.name, collation.charset()));
+        return new TypedColumn(column, new TextDecoder(table + "." + wire.name, collation.charset())::decode);
     }
 
     private static TypedColumn labelled(WireColumn wire) {
         Collation collation = collation(wire);
         List<Object> labels = wire.labels.stream()
-                .map(label -> labelText(label, collation.charset()))
+                .map(label -> StoredValues.label(label, collation.charset()))
                 .toList();
         boolean isEnum = wire.type == WireType.ENUM;
         Column column = describe(wire, isEnum ? ColumnType.ENUM : ColumnType.SET, isEnum ? "enum" : "set")
@@ -159,30 +152,10 @@ record TypedColumn(Column column, ValueDecoder decoder) {
         return new TypedColumn(
                 column,
                 isEnum
-                        ? (data, at, length) -> label(labels, (int) ByteReader.littleEndian(data, at, length))
-                        : (data, at, length) -> members(labels, ByteReader.littleEndian(data, at, length)));
-    }
-
-    private static Object labelText(byte[] label, MySqlCharset charset) {
-        String exact = charset.decodeExactly(label, 0, label.length);
-        if (exact != null) {
-            return exact;
-        }
-        // Binary labels that are not text would all read alike, so they are spelled as other bytes are.
-        String text = charset.isBinary() ? HexFormat.of().formatHex(label) : charset.decode(label, 0, label.length);
-        return new InexactText(text, charset.name(), label);
-    }
-
-    private static Object label(List<Object> labels, int number) {
-        return number == 0 ? InvalidLabel.VALUE : labels.get(number - 1);
-    }
-
-    private static Set<Object> members(List<Object> labels, long bits) {
-        Set<Object> members = new LinkedHashSet<>();
-        for (long left = bits; left != 0; left &= left - 1) {
-            members.add(labels.get(Long.numberOfTrailingZeros(left)));
-        }
-        return Collections.unmodifiableSet(members);
+                        ? (data, at, length) ->
+                                StoredValues.choice(labels, (int) ByteReader.littleEndian(data, at, length))
+                        : (data, at, length) ->
+                                StoredValues.members(labels, ByteReader.littleEndian(data, at, length)));
     }
 
     private static Collation collation(WireColumn wire) {
@@ -199,14 +172,5 @@ record TypedColumn(Column column, ValueDecoder decoder) {
 
     private static float single(byte[] data, int at, int length) {
         return Float.intBitsToFloat((int) ByteReader.littleEndian(data, at, length));
-    }
-
-    private static float[] vector(byte[] data, int at, int length) {
-        float[] floats = new float[length / Float.BYTES];
-        ByteBuffer.wrap(data, at, length)
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .asFloatBuffer()
-                .get(floats);
-        return floats;
     }
 }

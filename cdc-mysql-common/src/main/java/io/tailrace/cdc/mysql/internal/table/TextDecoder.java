@@ -1,4 +1,4 @@
-package io.tailrace.cdc.processor.mysql.internal.rows;
+package io.tailrace.cdc.mysql.internal.table;
 
 import io.tailrace.cdc.InexactText;
 import io.tailrace.cdc.mysql.internal.charset.MySqlCharset;
@@ -6,19 +6,18 @@ import java.lang.System.Logger.Level;
 import java.util.Arrays;
 
 /** Decodes a text column, and keeps the bytes of a value that Unicode cannot hold. */
-final class TextDecoder implements ValueDecoder {
+public final class TextDecoder {
     private static final System.Logger LOG = System.getLogger(TextDecoder.class.getName());
 
     private final String column;
     private final MySqlCharset charset;
     private boolean warned;
 
-    TextDecoder(String column, MySqlCharset charset) {
+    public TextDecoder(String column, MySqlCharset charset) {
         this.column = column;
         this.charset = charset;
     }
 
-    @Override
     public Object decode(byte[] data, int at, int length) {
         String exact = charset.decodeExactly(data, at, length);
         if (exact != null) {

@@ -1,0 +1,130 @@
+package io.tailrace.cdc.mysql.internal.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.TableSchema;
+import io.tailrace.cdc.mysql.internal.sql.Quoting;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A table as the server described it at one moment, with the decoders for its rows. */
+public final class TableDefinition {
+    private static final Set<Integer> NO_SUCH_TABLE = Set.of(1049, 1146);
+
+    private final TableSchema schema;
+    private final List<SelectedColumn> columns;
+    private final Set<String> generatedColumns;
+    private final @Nullable TableKey key;
+
+    private TableDefinition(
+            TableName name, List<SelectedColumn> columns, Set<String> generatedColumns, @Nullable TableKey key) {
+        this.columns = List.copyOf(columns);
+        this.generatedColumns = Set.copyOf(generatedColumns);
+        this.key = key;
+        schema = TableSchema.of(
+                name,
+                columns.stream().map(SelectedColumn::column).toList(),
+                key == null ? List.of() : key.columnNames());
+    }
+
+    /**
+     * Asks the server. The connection needs no special settings, and keeps one: it shows generated invisible keys.
+     *
+     * @return null if there is no such table, or it is a view
+     * @throws SQLException also if the user may not read all of the table
+     */
+    public static @Nullable TableDefinition read(Connection connection, TableName name) throws SQLException {
+        String where = " WHERE table_schema = " + nameLiteral(name.schema()) + " AND table_name = "
+                + nameLiteral(name.table());
+        List<Map<String, String>> tables = Queries.rows(
+                connection, "SELECT table_type, engine, create_options FROM information_schema.tables" + where);
+        if (!tables.isEmpty() && !"BASE TABLE".equals(tables.get(0).get("table_type"))) {
+            return null;
+        }
+        try {
+            // information_schema leaves out what is denied, without a word.
+            Queries.execute(connection, "SELECT * FROM " + quoted(name) + " LIMIT 0");
+            return tables.isEmpty() ? null : describe(connection, name, where, tables.get(0));
+        } catch (SQLException e) {
+            if (NO_SUCH_TABLE.contains(e.getErrorCode())) {
+                return null;
+            }
+            throw e;
+        }
+    }
+
+    private static @Nullable TableDefinition describe(
+            Connection connection, TableName name, String where, Map<String, String> table) throws SQLException {
+        Queries.execute(connection, "/*!80030 SET SESSION show_gipk_in_create_table_and_information_schema = ON */");
+        List<SelectedColumn> columns = new ArrayList<>();
+        Set<String> generated = new HashSet<>();
+        Set<String> inKey = new HashSet<>();
+        for (Map<String, String> facts : Queries.rows(
+                connection,
+                "SELECT " + SelectedColumn.FACTS + ", column_key, generation_expression FROM information_schema.columns"
+                        + where + " ORDER BY ordinal_position")) {
+            SelectedColumn column = SelectedColumn.of(name, facts);
+            columns.add(column);
+            if (!facts.getOrDefault("generation_expression", "").isEmpty()) {
+                generated.add(column.column().name());
+            }
+            if ("PRI".equals(facts.get("column_key"))) {
+                inKey.add(column.column().name());
+            }
+        }
+        boolean clustered = "InnoDB".equals(table.get("engine"))
+                && !table.getOrDefault("create_options", "").contains("partitioned");
+        TableKey key = inKey.isEmpty() ? null : TableKey.read(connection, name, columns, inKey, clustered);
+        return columns.isEmpty() ? null : new TableDefinition(name, columns, generated, key);
+    }
+
+    /** Equals the binlog's, but for ENUM and SET labels that the server cannot describe in utf8mb3, such as emoji. */
+    public TableSchema schema() {
+        return schema;
+    }
+
+    /** Returns the names of the virtual and stored generated columns. */
+    public Set<String> generatedColumns() {
+        return generatedColumns;
+    }
+
+    /** Tells whether this is a {@link Chunk#cursor} of a key that is defined as this table's is. */
+    public boolean accepts(String cursor) {
+        return key != null && key.accepts(cursor);
+    }
+
+    List<SelectedColumn> columns() {
+        return columns;
+    }
+
+    TableKey key() {
+        if (key == null) {
+            throw new IllegalArgumentException(schema.name() + " has no key.");
+        }
+        return key;
+    }
+
+    /** Returns a query for all columns and then for the further expressions. */
+    String select(List<String> further) {
+        return Stream.concat(columns.stream().map(SelectedColumn::expression), further.stream())
+                .collect(Collectors.joining(", ", "SELECT ", " FROM " + quoted(schema.name())));
+    }
+
+    static String quoted(TableName name) {
+        return Quoting.identifier(name.schema()) + "." + Quoting.identifier(name.table());
+    }
+
+    /** In the dictionary's own character set, so that its index serves and the server's rule for case holds. */
+    private static String nameLiteral(String name) {
+        return Literals.text("utf8mb3", name.getBytes(UTF_8));
+    }
+}
