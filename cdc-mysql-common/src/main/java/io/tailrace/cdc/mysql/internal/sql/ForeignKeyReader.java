@@ -14,6 +14,7 @@ final class ForeignKeyReader {
     private final List<Name> parents = new ArrayList<>();
     private boolean afterForeignKeyWords;
     private boolean makesKey;
+    private boolean engineIgnoresKeys;
     private final Set<Name> cascadingParents = new LinkedHashSet<>();
 
     ForeignKeyReader(TokenCursor tokens, SqlDialect dialect) {
@@ -39,6 +40,9 @@ final class ForeignKeyReader {
             if (cascades && makesKey && !parents.isEmpty()) {
                 cascadingParents.add(parents.get(parents.size() - 1));
             }
+        } else if (tokens.accept("ENGINE")) {
+            tokens.accept('=');
+            engineIgnoresKeys |= Ascii.upperCase(tokens.peek().text()).equals("MYISAM");
         } else {
             tokens.take();
         }
@@ -50,6 +54,8 @@ final class ForeignKeyReader {
             change.references(parent.in(child.schema()));
             tokens.mentionParent(parent, child);
         }
-        cascadingParents.forEach(parent -> change.cascadesFrom(parent.in(child.schema())));
+        if (!engineIgnoresKeys) {
+            cascadingParents.forEach(parent -> change.cascadesFrom(parent.in(child.schema())));
+        }
     }
 }

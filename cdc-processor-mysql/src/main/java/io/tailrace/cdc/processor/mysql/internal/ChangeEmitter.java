@@ -122,7 +122,7 @@ final class ChangeEmitter {
 
     private Map<String, String> settings(QueryEvent query, Transaction transaction) {
         Map<String, String> settings =
-                new TreeMap<>(DdlSettings.of(query.settings(), transaction.serverVersion(), foldsNames));
+                new TreeMap<>(DdlSettings.of(query.settings(), transaction.serverVersion(), log.foldsNames()));
         settings.put("transaction_id", transaction.id());
         if ("SYSTEM".equals(settings.get("time_zone")) && !log.systemZone().equals(SystemZone.UTC)) {
             settings.put(SystemZone.SETTING, log.systemZone());

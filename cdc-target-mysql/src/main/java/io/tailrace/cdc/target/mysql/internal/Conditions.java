@@ -1,6 +1,7 @@
 package io.tailrace.cdc.target.mysql.internal;
 
 import io.tailrace.cdc.ColumnType;
+import io.tailrace.cdc.InexactText;
 import io.tailrace.cdc.InvalidLabel;
 import io.tailrace.cdc.Row;
 import io.tailrace.cdc.target.mysql.internal.Mapping.Field;
@@ -18,7 +19,8 @@ final class Conditions {
         for (Field field : key) {
             Object value = row.valueAt(field.index());
             sql.add(separator);
-            if (field.target().comparesLike(field.source())) {
+            // The server refuses to compare a column with bytes that are no characters.
+            if (field.target().comparesLike(field.source()) && !(value instanceof InexactText)) {
                 addEqual(sql, field, value);
             } else {
                 addExact(sql, field, value);
@@ -48,6 +50,11 @@ final class Conditions {
         } else if (column.type().equals("json")) {
             Literals.add(sql.add("CAST(" + column.quoted() + " AS BINARY) = CAST(CAST("), field, value);
             sql.add(" AS JSON) AS BINARY)");
+        } else if (value instanceof String) {
+            // As numbers, 0 would equal any word.
+            Literals.add(sql.add("CAST(" + column.quoted() + " AS BINARY) = "), field, value);
+        } else if (column.isApproximate() && !(value instanceof Double || value instanceof Float)) {
+            Literals.add(sql.add("CAST(" + column.quoted() + " AS DECIMAL(65,30)) = "), field, value);
         } else if (field.source().type() == ColumnType.GEOMETRY || value instanceof float[]) {
             Literals.add(sql.add("UNHEX(HEX(" + column.quoted() + ")) = "), field, value);
         } else {

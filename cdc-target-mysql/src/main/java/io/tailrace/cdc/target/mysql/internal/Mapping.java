@@ -25,6 +25,7 @@ final class Mapping {
     private final List<Field> key = new ArrayList<>();
     private final List<Field> cascadingOnUpdate = new ArrayList<>();
     private final List<String> alterable = new ArrayList<>();
+    private final List<Field> rounding = new ArrayList<>();
     private final boolean cascadesOnDelete;
     private final boolean stamped;
     private final boolean hasOwnColumns;
@@ -43,6 +44,8 @@ final class Mapping {
                 written.add(field);
                 if (field.target().mayAlter(source)) {
                     alterable.add(source.name());
+                } else if (field.target().roundsApproximates()) {
+                    rounding.add(field);
                 }
             }
             if (cascades.cascadeOnUpdateOf(schema.name(), source.name())) {
@@ -89,9 +92,13 @@ final class Mapping {
         return hasOwnColumns;
     }
 
-    /** Returns the columns whose type may not hold the source's values, so that each row must be read back. */
-    List<String> alterable() {
-        return alterable;
+    /** Returns the columns whose type may not hold the row's values, so that it must be read back. */
+    List<String> alterable(Row row) {
+        List<String> names = new ArrayList<>(alterable);
+        rounding.stream()
+                .filter(field -> field.target().wouldRound(row.valueAt(field.index())))
+                .forEach(field -> names.add(field.source().name()));
+        return names;
     }
 
     /** Returns the row that tells which one an update or delete means. */
@@ -108,8 +115,11 @@ final class Mapping {
 
     /** Tells whether the record's effect can be merged with that of others. */
     boolean folds(ChangeRecord record) {
-        if (!folds || key.isEmpty()) {
-            return folds && record.eventType() == EventType.INSERT;
+        if (!folds || (!rounding.isEmpty() && !alterable(record.record()).isEmpty())) {
+            return false;
+        }
+        if (key.isEmpty()) {
+            return record.eventType() == EventType.INSERT;
         }
         if (record.eventType() != EventType.UPDATE) {
             return hasAll(record.record(), key);

@@ -55,9 +55,6 @@ final class Session implements AutoCloseable {
         foldsNames = !server.get(2).equals("0");
         connection.setAutoCommit(false);
         useOwnSettings();
-        if (version >= 8_00_30 && value("@@sql_generate_invisible_primary_key").equals("1")) {
-            execute("SET sql_generate_invisible_primary_key = OFF");
-        }
     }
 
     static Session open(ConnectionSettings settings) {

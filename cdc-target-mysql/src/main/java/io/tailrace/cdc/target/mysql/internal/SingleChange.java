@@ -4,6 +4,7 @@ import io.tailrace.cdc.ChangeRecord;
 import io.tailrace.cdc.Row;
 import io.tailrace.cdc.target.mysql.internal.Mapping.Field;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -142,9 +143,10 @@ final class SingleChange {
             try {
                 found = session.write(sql.toString()) > 0;
                 boolean warned = session.warned();
-                doubt = mapping.alterable().isEmpty()
+                List<String> alterable = mapping.alterable(row);
+                doubt = alterable.isEmpty()
                         ? (warned ? "a value would be rounded or cut off" : null)
-                        : "a value would be altered, most likely in one of " + mapping.alterable();
+                        : "a value would be altered, most likely in one of " + alterable;
             } catch (SQLException e) {
                 if (!REFUSED_IF_STRICT.contains(e.getErrorCode())
                         && (e.getErrorCode() != NO_DEFAULT || mapping.hasOwnColumns())) {

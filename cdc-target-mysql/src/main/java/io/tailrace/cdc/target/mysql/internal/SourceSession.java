@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Runs a statement under the settings of the session that ran it on the source. */
 final class SourceSession {
@@ -22,9 +23,14 @@ final class SourceSession {
             "default_collation_for_utf8mb4",
             "explicit_defaults_for_timestamp",
             "sql_require_primary_key",
+            "sql_generate_invisible_primary_key",
             "auto_increment_increment",
             "auto_increment_offset",
             "lc_time_names");
+
+    /** What holds when the log is silent. It spells a generated key out. */
+    private static final Map<String, String> UNLOGGED = Map.of(
+            "auto_increment_increment", "1", "auto_increment_offset", "1", "sql_generate_invisible_primary_key", "0");
 
     private static final Pattern NUMBER = Pattern.compile("\\d+(\\.\\d+)?");
     private static final int UNKNOWN_ZONE = 1298;
@@ -84,14 +90,21 @@ final class SourceSession {
 
     /** Some of them need a privilege, so only those that differ are set. */
     private void setVariables(Map<String, String> before) throws SQLException {
-        List<String> current =
-                session.rows("SELECT @@" + String.join(", @@", VARIABLES)).get(0);
-        for (int i = 0; i < VARIABLES.size(); i++) {
-            String name = VARIABLES.get(i);
-            String wanted = settings.getOrDefault(name, name.startsWith("auto_increment") ? "1" : current.get(i));
-            if (!wanted.equals(current.get(i))) {
-                set(name, wanted);
-                before.put(name, current.get(i));
+        String names = VARIABLES.stream().map(Sql::text).collect(Collectors.joining(", "));
+        for (List<String> variable : session.rows("SHOW VARIABLES WHERE variable_name IN (" + names + ")")) {
+            String name = variable.get(0);
+            String current = Map.of("ON", "1", "OFF", "0").getOrDefault(variable.get(1), variable.get(1));
+            String wanted = settings.getOrDefault(name, UNLOGGED.getOrDefault(name, current));
+            try {
+                if (!wanted.equals(current)) {
+                    set(name, wanted);
+                    before.put(name, current);
+                }
+            } catch (SQLException e) {
+                // That one only forbids, so a statement that passes means the same either way.
+                if (!Errors.isDenied(e) || !name.equals("sql_require_primary_key")) {
+                    throw e;
+                }
             }
         }
     }

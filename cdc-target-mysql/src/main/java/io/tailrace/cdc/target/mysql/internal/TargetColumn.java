@@ -2,14 +2,17 @@ package io.tailrace.cdc.target.mysql.internal;
 
 import io.tailrace.cdc.Column;
 import io.tailrace.cdc.mysql.internal.sql.Quoting;
+import java.math.BigDecimal;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A column as the replica has it.
  *
  * @param type the bare type, such as {@code varchar}
  * @param charset empty unless it holds text
+ * @param length the most characters or bytes; 0 for other types
  * @param scale the digits after the point, of a number or of seconds; -1 for no fixed number
  * @param followsClock whether it has {@code ON UPDATE CURRENT_TIMESTAMP}
  */
@@ -18,6 +21,7 @@ record TargetColumn(
         String type,
         String charset,
         String collation,
+        long length,
         int scale,
         boolean generated,
         boolean followsClock) {
@@ -38,7 +42,10 @@ record TargetColumn(
 
     /** Tells whether the server could round, cut or pad a value of the source's column without a warning. */
     boolean mayAlter(Column source) {
-        if (type.equals(source.sourceType()) && (scale < 0 || scale >= source.scale()) && !type.equals("binary")) {
+        if (type.equals("binary")) {
+            return !type.equals(source.sourceType()) || length != source.size();
+        }
+        if (type.equals(source.sourceType()) && (scale < 0 || scale >= source.scale())) {
             return false;
         }
         boolean isFreeText = type.equals("varchar") || type.endsWith("text");
@@ -53,8 +60,22 @@ record TargetColumn(
             case DURATION, TIME_OF_DAY -> !isFreeText && !(type.equals("time") && scale >= source.scale());
             case DATE -> !isFreeText && !type.startsWith("date");
             case TEXT, ENUM, SET, UUID -> !isFreeText && !type.endsWith("blob");
-            case BYTES -> type.equals("binary") && !"binary".equals(source.sourceType());
-            case JSON, GEOMETRY, VECTOR, ANY -> false;
+            case BYTES, JSON, GEOMETRY, VECTOR, ANY -> false;
         };
+    }
+
+    boolean isApproximate() {
+        return type.equals("float") || type.equals("double");
+    }
+
+    /** Tells whether it is like {@code DOUBLE(5,1)}. The log does not say whether the source's column is too. */
+    boolean roundsApproximates() {
+        return isApproximate() && scale >= 0;
+    }
+
+    boolean wouldRound(@Nullable Object value) {
+        return (value instanceof Float || value instanceof Double)
+                && Double.isFinite(((Number) value).doubleValue())
+                && new BigDecimal(value.toString()).stripTrailingZeros().scale() > scale;
     }
 }

@@ -33,7 +33,8 @@ record TargetTable(
         Map<String, TargetColumn> columns = new LinkedHashMap<>();
         for (List<String> row :
                 session.rows("SELECT column_name, data_type, NULLIF(character_set_name, 'binary'), collation_name,"
-                        + " COALESCE(numeric_scale, datetime_precision, -1), generation_expression <> '', extra"
+                        + " COALESCE(numeric_scale, datetime_precision, -1), generation_expression <> '', extra,"
+                        + " IFNULL(character_maximum_length, 0)"
                         + " FROM information_schema.columns" + where)) {
             int scale = Integer.parseInt(row.get(4));
             columns.put(
@@ -43,6 +44,7 @@ record TargetTable(
                             row.get(1),
                             row.get(2),
                             row.get(3),
+                            Long.parseLong(row.get(7)),
                             scale,
                             row.get(5).equals("1"),
                             row.get(6).contains("on update")));
