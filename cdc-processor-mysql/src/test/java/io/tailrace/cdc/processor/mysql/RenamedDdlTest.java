@@ -58,12 +58,13 @@ class RenamedDdlTest {
         }
     }
 
-    /** The copy has no rows, and shows a character set's default collation if the logged statement spelled it out. */
+    /** The copy has no rows, and shows an implied collation or character set if the logged statement spelled it out. */
     private String comparable(String schema, String table) {
         return databases
                 .definition(schema, table)
                 .replaceFirst(" AUTO_INCREMENT=\\d+", "")
-                .replace(" COLLATE ascii_general_ci", "");
+                .replace(" COLLATE ascii_general_ci", "")
+                .replaceAll(" CHARACTER SET \\w+ COLLATE ", " COLLATE ");
     }
 
     @Test
