@@ -1,12 +1,12 @@
 package io.tailrace.cdc;
 
+import io.tailrace.cdc.internal.EventTypeFilter;
 import io.tailrace.cdc.internal.TransactionInfoStage;
 import io.tailrace.cdc.internal.filter.HiddenColumns;
 import io.tailrace.cdc.internal.filter.NameMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** The filters that come with Tailrace. */
 public final class Filters {
@@ -19,8 +19,7 @@ public final class Filters {
 
     /** Keeps the records of these types. Schema changes pass whatever it says: {@code executeDdl} governs them. */
     public static Filter eventTypes(EventType first, EventType... more) {
-        Set<EventType> kept = EnumSet.of(first, more);
-        return record -> kept.contains(record.eventType()) ? record : null;
+        return new EventTypeFilter(EnumSet.of(first, more));
     }
 
     /**

@@ -49,4 +49,9 @@ public interface IProcessor<P extends Position<P>> {
     default Optional<Filter> capturedOn(String server) {
         return Optional.empty();
     }
+
+    /** Opens the source's tables for reading; empty if it has none to read, as a file of changes has not. */
+    default Optional<StoredTables> openTables() throws Exception {
+        return Optional.empty();
+    }
 }

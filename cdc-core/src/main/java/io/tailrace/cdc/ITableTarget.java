@@ -19,4 +19,9 @@ public interface ITableTarget extends ITarget {
     default Optional<String> server() throws Exception {
         return Optional.empty();
     }
+
+    /** Opens the target's tables for {@link Pipeline#verify()}, without {@link #start}; empty if they cannot be read. */
+    default Optional<StoredTables> openTables() throws Exception {
+        return Optional.empty();
+    }
 }

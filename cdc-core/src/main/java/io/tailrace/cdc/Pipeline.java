@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tailrace.cdc.internal.FileNames;
 import io.tailrace.cdc.internal.PipelineCheck;
+import io.tailrace.cdc.internal.PipelineVerifier;
 import io.tailrace.cdc.internal.Plan;
 import io.tailrace.cdc.internal.Supervisor;
 import java.nio.file.Path;
@@ -62,6 +63,16 @@ public final class Pipeline {
     /** Lists every problem of source, targets and checkpoints at once. It starts nothing and changes nothing. */
     public List<Problem> check() {
         return PipelineCheck.run(plan);
+    }
+
+    /**
+     * Compares each {@link ITableTarget} that gets rows with the source, through the filters. It changes nothing, and the pipeline may be running, here or elsewhere.
+     *
+     * @throws ConfigException if there is no such target, or the source has no tables to read
+     * @throws CdcException if a side cannot be read
+     */
+    public Verification verify() {
+        return PipelineVerifier.run(plan);
     }
 
     /** Defines a {@link Pipeline}. */

@@ -21,6 +21,11 @@ public interface ReadRequest<P> {
     /** Tells whether the reader should end once it has passed all that was committed when it opened. */
     boolean untilCaughtUp();
 
+    /** Tells whether the reader only looks at the log for {@link Pipeline#verify()}. It must then copy no table, and leave the reader of a running pipeline undisturbed. */
+    default boolean onlyLooks() {
+        return false;
+    }
+
     /** Returns a folder for what does not fit in memory. It may not exist yet. */
     Path spillDirectory();
 

@@ -24,7 +24,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         name = "cdc",
         description = "Captures a database's changes and delivers them to targets.",
         synopsisSubcommandLabel = "COMMAND",
-        footer = "%nExit codes: 0 fine, 1 failed, 2 bad usage or a mistake in the pipeline file.")
+        footer = "%nExit codes: 0 fine, 1 failed or differs, 2 bad usage or a mistake in the pipeline file.")
 final class CdcCommand {
     static final int FINE = 0;
     static final int FAILED = 1;
@@ -55,6 +55,7 @@ final class CdcCommand {
                 .addSubcommand(new RunCommand(context))
                 .addSubcommand(new TailCommand(context))
                 .addSubcommand(new CheckCommand(context))
+                .addSubcommand(new VerifyCommand(context))
                 .setExpandAtFiles(false)
                 .setOut(context.out());
         try {

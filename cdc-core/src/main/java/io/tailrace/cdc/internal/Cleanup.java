@@ -4,15 +4,15 @@ package io.tailrace.cdc.internal;
  * Try-with-resources for a user's code. A client that keeps its failure throws it again from {@code close}, and the
  * statement would turn that into an IllegalArgumentException, which hides the cause and is never retried.
  */
-final class Cleanup {
-    interface Step {
+public final class Cleanup {
+    public interface Step {
         void run() throws Exception;
     }
 
     private Cleanup() {}
 
     @SuppressWarnings("ReferenceEquality") // Only the very same exception cannot be suppressed.
-    static void after(Step work, Step cleanup) throws Exception {
+    public static void after(Step work, Step cleanup) throws Exception {
         try {
             work.run();
         } catch (Throwable failure) {

@@ -4,10 +4,10 @@ import io.tailrace.cdc.CdcException;
 import io.tailrace.cdc.RetryableException;
 
 /** Turns whatever a user's code threw into a {@link CdcException} that says where. */
-final class Failures {
+public final class Failures {
     private Failures() {}
 
-    static CdcException of(String where, Throwable cause) {
+    public static CdcException of(String where, Throwable cause) {
         String message = where + ": " + describe(cause);
         return cause instanceof RetryableException
                 ? new RetryableException(message, cause)
@@ -19,7 +19,7 @@ final class Failures {
         return cause instanceof CdcException own ? own : of(where, cause);
     }
 
-    static String describe(Throwable cause) {
+    public static String describe(Throwable cause) {
         if (cause instanceof CdcException) {
             return String.valueOf(cause.getMessage());
         }

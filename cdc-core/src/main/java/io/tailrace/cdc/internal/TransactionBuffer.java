@@ -10,9 +10,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -103,10 +101,7 @@ final class TransactionBuffer {
         private long count;
 
         Spill(Path directory) throws IOException {
-            Path path = Files.createTempFile(Files.createDirectories(directory), "transaction-", ".spill");
-            // On Unix this unlinks the file at once, so not even a killed process leaves it behind.
-            file = FileChannel.open(
-                    path, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+            file = SpillFiles.open(directory, "transaction-");
             out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), IO_BUFFER_BYTES));
         }
     }

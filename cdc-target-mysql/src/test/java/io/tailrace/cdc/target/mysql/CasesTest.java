@@ -2,6 +2,7 @@ package io.tailrace.cdc.target.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.cdc.Verification;
 import io.tailrace.cdc.testkit.MySqlServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -44,6 +45,9 @@ class CasesTest {
         replication.catchUp();
         replication.assertEqual();
         assertThat(replication.tables()).isNotEmpty();
+        assertThat(replication.pipeline().build().verify().tables())
+                .isNotEmpty()
+                .allMatch(Verification.Table::isEqual);
     }
 
     private static Replication replicationFor(String name) throws IOException {

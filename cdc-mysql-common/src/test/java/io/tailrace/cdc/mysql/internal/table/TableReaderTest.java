@@ -83,9 +83,9 @@ class TableReaderTest {
                 Arguments.of("VARBINARY(20)", WORD, pair, true),
                 Arguments.of("VARCHAR(9) CHARSET cp1250", "CHAR(120 + n % 40)", pair, true),
                 Arguments.of("VARCHAR(9) CHARSET ascii", "CHAR(120 + n % 40)", pair, true),
-                Arguments.of("BLOB", "CONCAT(MD5(n), n)", "PRIMARY KEY (k(8))", true),
-                Arguments.of("TEXT COLLATE utf8mb4_general_ci", "CONCAT(MD5(n), n)", "PRIMARY KEY (k(8))", true),
-                Arguments.of("TEXT COLLATE utf8mb4_0900_ai_ci", "MD5(n)", "PRIMARY KEY (k(2), n)", true),
+                Arguments.of("BLOB", "CONCAT(SHA2(n, 256), n)", "PRIMARY KEY (k(8))", true),
+                Arguments.of("TEXT COLLATE utf8mb4_general_ci", "CONCAT(SHA2(n, 256), n)", "PRIMARY KEY (k(8))", true),
+                Arguments.of("TEXT COLLATE utf8mb4_0900_ai_ci", "SHA2(n, 256)", "PRIMARY KEY (k(2), n)", true),
                 Arguments.of("BLOB", WORD, "PRIMARY KEY (k(2) DESC, n)", false),
                 Arguments.of(
                         "VARCHAR(20)",

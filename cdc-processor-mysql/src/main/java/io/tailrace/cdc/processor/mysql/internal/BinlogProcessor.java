@@ -7,6 +7,7 @@ import io.tailrace.cdc.IProcessor;
 import io.tailrace.cdc.Problem;
 import io.tailrace.cdc.ReadRequest;
 import io.tailrace.cdc.RetryableException;
+import io.tailrace.cdc.StoredTables;
 import io.tailrace.cdc.processor.mysql.internal.source.Binlog;
 import io.tailrace.cdc.processor.mysql.internal.source.BinlogSource;
 import io.tailrace.cdc.processor.mysql.internal.source.Capture;
@@ -14,6 +15,7 @@ import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
 import io.tailrace.cdc.processor.mysql.internal.transaction.Transaction;
 import io.tailrace.cdc.processor.mysql.internal.transaction.TransactionReader;
 import java.lang.System.Logger.Level;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -81,7 +83,7 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
     public ChangeReader<BinlogPosition> open(ReadRequest<BinlogPosition> request) {
 
         BinlogReader reader = connecting(() -> {
-            Binlog log = inspectWorkingSource();
+            Binlog log = request.onlyLooks() ? source.forSecondReader().inspect() : inspectWorkingSource();
             serverUuid = log.serverUuid();
             return new BinlogReader(
                     log, new ResumePlanner(log).plan(described(request.positions())), request, capture, skipped);
@@ -93,6 +95,11 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
     @Override
     public Optional<Filter> capturedOn(String server) {
         return server.equals(serverUuid) ? Optional.of(capture.filter()) : Optional.empty();
+    }
+
+    @Override
+    public Optional<StoredTables> openTables() throws SQLException {
+        return source.openTables();
     }
 
     private static Map<String, BinlogPosition> described(Map<String, BinlogPosition> byTarget) {

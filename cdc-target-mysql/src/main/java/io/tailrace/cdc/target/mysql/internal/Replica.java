@@ -1,5 +1,6 @@
 package io.tailrace.cdc.target.mysql.internal;
 
+import com.mysql.cj.jdbc.NonRegisteringDriver;
 import io.tailrace.cdc.Ack;
 import io.tailrace.cdc.CdcException;
 import io.tailrace.cdc.ChangeBatch;
@@ -10,10 +11,12 @@ import io.tailrace.cdc.ISqlTarget;
 import io.tailrace.cdc.ITableTarget;
 import io.tailrace.cdc.Problem;
 import io.tailrace.cdc.RetryableException;
+import io.tailrace.cdc.StoredTables;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TargetContext;
 import io.tailrace.cdc.mysql.internal.connection.ConnectionSettings;
 import io.tailrace.cdc.mysql.internal.sql.Quoting;
+import io.tailrace.cdc.mysql.internal.table.MySqlTables;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -173,6 +176,11 @@ public final class Replica implements ISqlTarget, IExactlyOnceTarget, ITableTarg
         } catch (SQLException e) {
             throw Errors.explain(e, settings);
         }
+    }
+
+    @Override
+    public Optional<StoredTables> openTables() throws SQLException {
+        return Optional.of(new MySqlTables(settings, new NonRegisteringDriver(), table -> true));
     }
 
     @Override

@@ -1,7 +1,10 @@
 package io.tailrace.cdc.processor.mysql.internal.source;
 
 import io.tailrace.cdc.Problem;
+import io.tailrace.cdc.StoredTables;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 
 /** A place that has a binlog. */
 public interface BinlogSource {
@@ -10,4 +13,14 @@ public interface BinlogSource {
 
     /** Lists the source's own problems. {@code running} leaves out advice that is not worth a line at each start. */
     List<Problem> check(boolean running);
+
+    /** Returns this source for a second reader, which must not displace the first. */
+    default BinlogSource forSecondReader() {
+        return this;
+    }
+
+    /** Opens the captured tables; empty for files. */
+    default Optional<StoredTables> openTables() throws SQLException {
+        return Optional.empty();
+    }
 }

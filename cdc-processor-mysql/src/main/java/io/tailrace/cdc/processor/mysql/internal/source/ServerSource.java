@@ -1,18 +1,23 @@
 package io.tailrace.cdc.processor.mysql.internal.source;
 
+import com.mysql.cj.jdbc.NonRegisteringDriver;
 import io.tailrace.cdc.Problem;
 import io.tailrace.cdc.RetryableException;
+import io.tailrace.cdc.StoredTables;
 import io.tailrace.cdc.mysql.internal.connection.ConnectionSettings;
 import io.tailrace.cdc.mysql.internal.sql.SystemZone;
+import io.tailrace.cdc.mysql.internal.table.MySqlTables;
 import io.tailrace.cdc.processor.mysql.internal.binlog.DumpRequest;
 import io.tailrace.cdc.processor.mysql.internal.binlog.EventStream;
 import io.tailrace.cdc.processor.mysql.internal.binlog.GtidSet;
 import io.tailrace.cdc.processor.mysql.internal.binlog.LogFile;
 import io.tailrace.cdc.processor.mysql.internal.binlog.ServerEventStream;
 import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +60,16 @@ public record ServerSource(
             problems.addAll(new TableChecks(session, capture, running).run());
             return problems;
         }
+    }
+
+    @Override
+    public BinlogSource forSecondReader() {
+        return new ServerSource(settings, null, heartbeat, capture);
+    }
+
+    @Override
+    public Optional<StoredTables> openTables() throws SQLException {
+        return Optional.of(new MySqlTables(settings, new NonRegisteringDriver(), capture::includes));
     }
 
     /** A server drops a reader when another with its id connects. People pick small ids, so these are large. */

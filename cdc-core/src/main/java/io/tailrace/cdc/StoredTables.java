@@ -1,0 +1,37 @@
+package io.tailrace.cdc;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Reads the tables of a source or of a table target as they are now, on connections of its own. It changes nothing, and
+ * does not disturb a pipeline that is running. One thread uses it, and has one scan open at a time.
+ */
+public interface StoredTables {
+    /** Returns a source's captured tables, or all of a target's. */
+    List<TableName> list() throws Exception;
+
+    /** Returns the table's layout, for a source the one that its records have; empty if there is no such table. */
+    Optional<TableSchema> schema(TableName table) throws Exception;
+
+    /**
+     * Starts reading all rows of a table, in any order. They need not be from one moment, but a row that does not change
+     * meanwhile comes exactly once.
+     *
+     * @param expected names the table and the columns that are needed. The rows may have more, and of wider types.
+     */
+    Scan scan(TableSchema expected) throws Exception;
+
+    /** Releases the connections. Called once, also after a failure. */
+    default void close() throws Exception {}
+
+    /** A table that is being read. */
+    @FunctionalInterface
+    interface Scan {
+        /** Returns the next rows, a few megabytes of them at most; none once the table has ended. */
+        List<Row> next() throws Exception;
+
+        /** Called once, also before the end and after a failure. */
+        default void close() throws Exception {}
+    }
+}

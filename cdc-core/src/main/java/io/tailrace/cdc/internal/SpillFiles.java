@@ -1,0 +1,20 @@
+package io.tailrace.cdc.internal;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+
+/** Files for what does not fit in memory. */
+public final class SpillFiles {
+    private SpillFiles() {}
+
+    /** Returns a new file that is gone once it is closed. */
+    public static FileChannel open(Path directory, String prefix) throws IOException {
+        Path path = Files.createTempFile(Files.createDirectories(directory), prefix, ".spill");
+        // On Unix this unlinks the file at once, so not even a killed process leaves it behind.
+        return FileChannel.open(
+                path, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+    }
+}

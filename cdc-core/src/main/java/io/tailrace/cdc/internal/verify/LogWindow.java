@@ -1,0 +1,176 @@
+package io.tailrace.cdc.internal.verify;
+
+import io.tailrace.cdc.ChangeReader;
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.ChangeSink;
+import io.tailrace.cdc.Column;
+import io.tailrace.cdc.CopyChunk;
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.DdlKind;
+import io.tailrace.cdc.EventType;
+import io.tailrace.cdc.MetricRegistry;
+import io.tailrace.cdc.Position;
+import io.tailrace.cdc.ReadRequest;
+import io.tailrace.cdc.Row;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.internal.Cleanup;
+import io.tailrace.cdc.internal.Plan;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the source's log holds from a target's checkpoint to now: all that may have been on its way during a scan. */
+final class LogWindow<P extends Position<P>> implements ChangeSink<P> {
+    /** Takes the rows that changed, each before and after. */
+    interface Listener {
+        /** Returns false if the row says too little to tell which it is. */
+        boolean changed(TableName table, Row row);
+    }
+
+    private record Request<P>(String service, Map<String, P> positions, Path spillDirectory, MetricRegistry metrics)
+            implements ReadRequest<P> {
+        @Override
+        public Map<String, String> copyProgress() {
+            return Map.of();
+        }
+
+        @Override
+        public boolean untilCaughtUp() {
+            return true;
+        }
+
+        @Override
+        public boolean onlyLooks() {
+            return true;
+        }
+    }
+
+    private final P start;
+    private final Listener listener;
+    private final Set<TableName> redefined = new HashSet<>();
+    private final Set<String> droppedSchemas = new HashSet<>();
+    private final Set<TableName> updatedOrDeletedIn = new HashSet<>();
+    private final Set<TableName> untraceable = new HashSet<>();
+    private final Map<TableName, Set<TableName>> cascadingParents = new HashMap<>();
+    private @Nullable String transaction;
+    private @Nullable String lastChange;
+    private boolean lacked;
+
+    LogWindow(P start, Listener listener) {
+        this.start = start;
+        this.listener = listener;
+    }
+
+    void read(Plan<P> plan, String target) throws Exception {
+        ChangeReader<P> reader = plan.processor()
+                .open(new Request<>(
+                        plan.service(), Map.of(target, start), plan.spillDirectory(), new MetricRegistry()));
+        Cleanup.after(
+                () -> {
+                    while (reader.poll(this)) {
+                        if (Thread.interrupted()) {
+                            throw new InterruptedException();
+                        }
+                    }
+                },
+                reader::close);
+    }
+
+    /** Tells whether a target at this position has all that the window holds. */
+    boolean isCoveredBy(P position) {
+        return lastChange == null || position.covers(lastChange);
+    }
+
+    boolean hasDdlOn(TableName table) {
+        return redefined.contains(table) || droppedSchemas.contains(table.schema());
+    }
+
+    /** Tells whether rows of the table may have changed that the listener was not told of. */
+    boolean mayHideChangesTo(TableName table) {
+        Set<TableName> ancestors = new HashSet<>();
+        addAncestors(table, ancestors);
+        return untraceable.contains(table) || ancestors.stream().anyMatch(updatedOrDeletedIn::contains);
+    }
+
+    private void addAncestors(TableName child, Set<TableName> ancestors) {
+        for (TableName parent : cascadingParents.getOrDefault(child, Set.of())) {
+            if (ancestors.add(parent)) {
+                addAncestors(parent, ancestors);
+            }
+        }
+    }
+
+    @Override
+    public boolean begin(String name) {
+        transaction = name;
+        lacked = !start.covers(name);
+        return lacked;
+    }
+
+    @Override
+    public void record(ChangeRecord record) {
+        if (!lacked || record.eventType() == EventType.GLOBAL) {
+            return;
+        }
+        lastChange = transaction;
+        Row before = record.before();
+        TableName table = record.record().schema().name();
+        if (record.eventType() != EventType.INSERT) {
+            updatedOrDeletedIn.add(table);
+        }
+        if (before != null) {
+            tell(table, before);
+        }
+        tell(table, before == null ? record.record() : completed(record.record(), before));
+    }
+
+    private void tell(TableName table, Row row) {
+        if (!listener.changed(table, row)) {
+            untraceable.add(table);
+        }
+    }
+
+    /** A partial update leaves out what did not change. */
+    private static Row completed(Row after, Row before) {
+        List<Column> columns = after.schema().columns();
+        @Nullable Object[] values = new Object[columns.size()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = after.isPresent(i)
+                    ? after.valueAt(i)
+                    : before.getOrDefault(columns.get(i).name(), Row.ABSENT);
+        }
+        return Row.of(after.schema(), values);
+    }
+
+    @Override
+    public void ddl(DdlEvent event) {
+        if (!lacked) {
+            return;
+        }
+        lastChange = transaction;
+        redefined.addAll(event.changedTables());
+        event.renames().forEach(rename -> redefined.addAll(List.of(rename.from(), rename.to())));
+        if (event.kind() == DdlKind.DROP_SCHEMA && event.schemaName() != null) {
+            droppedSchemas.add(event.schemaName());
+        }
+    }
+
+    @Override
+    public void unloggedCascade(TableName child, TableName parent, boolean parentIsCaptured) {
+        cascadingParents.computeIfAbsent(child, table -> new HashSet<>()).add(parent);
+    }
+
+    @Override
+    public void commit(P position) {
+        lacked = false;
+    }
+
+    @Override
+    public void copy(CopyChunk chunk) {
+        // A copied row is no change to the source.
+    }
+}

@@ -1,0 +1,62 @@
+package io.tailrace.cdc.internal.verify;
+
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.EventType;
+import io.tailrace.cdc.Filter;
+import io.tailrace.cdc.Row;
+import io.tailrace.cdc.internal.EventTypeFilter;
+import io.tailrace.cdc.internal.Failures;
+import io.tailrace.cdc.internal.Plan;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a source's row through the pipeline's filters, as a copy of its table would. */
+final class RowFilters {
+    private final List<Filter> filters = new ArrayList<>();
+    private final Set<EventType> dropped = EnumSet.noneOf(EventType.class);
+    private final ChangeRecord.Builder copied;
+
+    RowFilters(Plan<?> plan) {
+        for (Filter filter : plan.filters()) {
+            if (filter instanceof EventTypeFilter types) {
+                // It picks changes, and says nothing of what a row holds.
+                Stream.of(EventType.INSERT, EventType.UPDATE, EventType.DELETE)
+                        .filter(type -> !types.kept().contains(type))
+                        .forEach(dropped::add);
+            } else {
+                filters.add(filter);
+            }
+        }
+        copied = ChangeRecord.builder(EventType.INSERT)
+                .service(plan.service())
+                .upsert(true)
+                .metadata(Map.of("snapshot", true));
+    }
+
+    /** Tells whether changes of this type never reach the targets. */
+    boolean drops(EventType type) {
+        return dropped.contains(type);
+    }
+
+    /** Returns the row as a target gets it, or null if it gets none. */
+    @Nullable
+    Row apply(Row row) {
+        if (filters.isEmpty()) {
+            return row;
+        }
+        ChangeRecord record = copied.record(row).build();
+        try {
+            for (int i = 0; i < filters.size() && record != null; i++) {
+                record = filters.get(i).apply(record);
+            }
+        } catch (RuntimeException e) {
+            throw Failures.of("A filter failed on a row of " + row.schema().name(), e);
+        }
+        return record == null ? null : record.record();
+    }
+}

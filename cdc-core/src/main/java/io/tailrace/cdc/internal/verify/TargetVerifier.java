@@ -1,0 +1,269 @@
+package io.tailrace.cdc.internal.verify;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.EventType;
+import io.tailrace.cdc.Position;
+import io.tailrace.cdc.RetryableException;
+import io.tailrace.cdc.Row;
+import io.tailrace.cdc.StoredTables;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.TableSchema;
+import io.tailrace.cdc.Verification;
+import io.tailrace.cdc.internal.Failures;
+import io.tailrace.cdc.internal.Plan;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares one target with the source. The scans see the target at its checkpoint or later, and the source as it is now
+ * or earlier, so only what the log changed between those two can differ by right. Where the log cannot name the rows, a
+ * table is compared again once the target has passed those changes.
+ */
+public final class TargetVerifier<P extends Position<P>> {
+    private static final System.Logger LOG = System.getLogger(TargetVerifier.class.getName());
+    private static final int ROUNDS = 4;
+
+    /** A table is compared again if more than one row in this many was changing. */
+    private static final int MOST_CHANGING = 100;
+
+    /** A table at the target, and what the latest round found. */
+    private static final class Subject {
+        final TableName name;
+        final List<TableName> sources = new ArrayList<>();
+
+        /** Stands for the table in ledgers. A reading that is given up leaves its rows behind under the old number. */
+        int number;
+
+        @Nullable
+        TableSchema columns;
+
+        @Nullable
+        RowHasher hasher;
+
+        @Nullable
+        TableResult result;
+        /** Whether the source may not yet have shown all that the target had. */
+        boolean readEarly;
+
+        Subject(TableName name) {
+            this.name = name;
+        }
+    }
+
+    private final Plan<P> plan;
+    private final Plan.Target target;
+    private final StoredTables source;
+    private final StoredTables copy;
+    private final RowFilters filters;
+    private final TargetProgress<P> progress;
+    private final Set<String> notes = new LinkedHashSet<>();
+    private int numbers;
+
+    /** Notes the target's checkpoint, which must come before any scan. */
+    public TargetVerifier(
+            Plan<P> plan, Plan.Target target, StoredTables source, StoredTables copy, Callable<Optional<P>> checkpoint)
+            throws Exception {
+        this.plan = plan;
+        this.target = target;
+        this.source = source;
+        this.copy = copy;
+        filters = new RowFilters(plan);
+        progress = new TargetProgress<>(target, checkpoint);
+    }
+
+    public List<Verification.Table> run() throws Exception {
+        Map<TableName, Subject> subjects = new LinkedHashMap<>();
+        for (TableName table : source.list()) {
+            TableName name = plan.nameAtTargets(table);
+            if (name != null) {
+                subjects.computeIfAbsent(name, Subject::new).sources.add(table);
+            }
+        }
+        subjects.values().forEach(subject -> subject.number = numbers++);
+        try (Ledger ledger = new Ledger(plan.spillDirectory())) {
+            compareInRounds(List.copyOf(subjects.values()), ledger, 1);
+        }
+        List<Verification.Table> tables = subjects.values().stream()
+                .<Verification.Table>flatMap(subject -> Stream.ofNullable(subject.result))
+                .toList();
+        noteSettings(tables);
+        return tables;
+    }
+
+    /** Returns sentences without their subject, which is the target. */
+    public Set<String> notes() {
+        return notes;
+    }
+
+    private void compareInRounds(List<Subject> subjects, Ledger ledger, int round) throws Exception {
+        Map<Integer, Subject> byNumber = new HashMap<>();
+        for (Subject subject : subjects) {
+            compare(subject, ledger);
+            if (subject.result != null && subject.result.problem().isEmpty()) {
+                byNumber.put(subject.number, subject);
+            }
+        }
+        Set<Subject> unequal = new HashSet<>();
+        subjects.stream()
+                .filter(subject -> subject.result != null && !subject.result.isEqual())
+                .forEach(unequal::add);
+        ledger.forEachMismatch(
+                mismatch -> Stream.ofNullable(byNumber.get(mismatch.table)).forEach(unequal::add));
+        if (unequal.isEmpty()) {
+            return;
+        }
+        LogWindow<P> window = passedWindow(unequal, ledger);
+        try (Ledger next = new Ledger(plan.spillDirectory())) {
+            Set<Subject> hidden = those(unequal, table -> window != null && window.mayHideChangesTo(table));
+            ledger.forEachMismatch(mismatch -> {
+                Subject subject = byNumber.get(mismatch.table);
+                if (subject == null || subject.result == null) {
+                    return;
+                }
+                // Where the log hides changes, a row is wrong if it stays the same while the target moves on.
+                if (window != null
+                        && (mismatch.changed || (hidden.contains(subject) && round > 1 && !mismatch.repeated))) {
+                    subject.result.addChanging(mismatch);
+                } else {
+                    subject.result.addDifference(mismatch);
+                    if (window != null) {
+                        next.addEarlier(mismatch);
+                    }
+                }
+            });
+            if (window == null) {
+                return;
+            }
+            Set<Subject> redefined = those(unequal, window::hasDdlOn);
+            List<Subject> again = subjects.stream()
+                    .filter(subject ->
+                            redefined.contains(subject) || isInDoubt(subject, hidden.contains(subject), round))
+                    .toList();
+            if (round == ROUNDS) {
+                redefined.forEach(subject -> requireNonNull(subject.result)
+                        .fail("schema changes kept coming while it was read. Verify again when they have ended"));
+            } else if (!again.isEmpty()) {
+                TimeUnit.NANOSECONDS.sleep(progress.nanosUntilVisible());
+                compareInRounds(again, next, round + 1);
+            }
+        }
+    }
+
+    private static boolean isInDoubt(Subject subject, boolean hidden, int round) {
+        TableResult result = requireNonNull(subject.result);
+        return result.isEqual()
+                ? round == 1 && result.changing() > result.rows() / MOST_CHANGING
+                : result.problem().isEmpty() && (hidden || subject.readEarly);
+    }
+
+    private static Set<Subject> those(Set<Subject> subjects, Predicate<TableName> ofSource) {
+        return subjects.stream()
+                .filter(subject -> subject.sources.stream().anyMatch(ofSource))
+                .collect(Collectors.toSet());
+    }
+
+    private void compare(Subject subject, Ledger ledger) throws Exception {
+        LOG.log(Level.DEBUG, () -> "Comparing " + subject.name + " on '" + target.name() + "'.");
+        subject.readEarly = progress.nanosUntilVisible() > 0;
+        TableComparison comparison = new TableComparison(subject.name, subject.sources, source, filters);
+        String problem;
+        try {
+            comparison.run(copy, ledger, subject.number, subject.columns);
+            problem = comparison.problem();
+        } catch (RetryableException | InterruptedException e) {
+            throw e;
+        } catch (Exception e) {
+            // A schema change in mid-scan does this too, and the log will tell.
+            problem = Failures.describe(e).replaceFirst("\\.$", "");
+        }
+        if (comparison.wider() != null) {
+            subject.columns = comparison.wider();
+            subject.number = numbers++;
+            compare(subject, ledger);
+            return;
+        }
+        subject.columns = null;
+        subject.hasher = comparison.hasher();
+        subject.result = null;
+        if (comparison.foundSource() || problem != null) {
+            subject.result = new TableResult(target.name(), subject.name, comparison.rows(), keepsRemovedRows());
+            subject.result.fail(problem);
+        }
+    }
+
+    /** Enters the log's changes in the ledger. Returns null, and notes why, unless the target gets past them all. */
+    private @Nullable LogWindow<P> passedWindow(Set<Subject> unequal, Ledger ledger) throws Exception {
+        String blind = "may only be behind where it differs, since changes on their way to it cannot be told: ";
+        P start = progress.position();
+        if (start == null) {
+            notes.add(blind + progress.whyUnknown().replaceFirst("\\.?$", "."));
+            return null;
+        }
+        Map<TableName, Subject> bySource = new HashMap<>();
+        unequal.forEach(subject -> subject.sources.forEach(table -> bySource.put(table, subject)));
+        LogWindow<P> window = new LogWindow<>(start, (table, row) -> enterChange(bySource.get(table), row, ledger));
+        try {
+            window.read(plan, target.name());
+        } catch (CdcException unreadable) {
+            notes.add(blind + Failures.describe(unreadable));
+            return null;
+        }
+        if (!progress.awaitEndOf(window)) {
+            notes.add("is behind the source and its checkpoint stands still, so the changes that it lacks count as"
+                    + " differences. Run the pipeline, and verify again.");
+            return null;
+        }
+        return window;
+    }
+
+    private boolean enterChange(@Nullable Subject subject, Row row, Ledger ledger) {
+        RowHasher hasher = subject == null ? null : subject.hasher;
+        if (subject == null || hasher == null) {
+            return true;
+        }
+        // A filter may drop a partial row whose whole it keeps.
+        Row passed = Objects.requireNonNullElse(filters.apply(row), row);
+        boolean known = hasher.hasKey(passed);
+        if (known) {
+            ledger.addChange(subject.number, hasher.key(passed));
+        }
+        return known;
+    }
+
+    private boolean keepsRemovedRows() {
+        return filters.drops(EventType.DELETE) || !target.options().skipDdl().isEmpty();
+    }
+
+    private void noteSettings(List<Verification.Table> tables) {
+        if (tables.isEmpty()) {
+            notes.add("has no table to compare: the source shows none that passes 'tables' and the filters.");
+        }
+        if (tables.stream().anyMatch(table -> table.kept() > 0)) {
+            notes.add("keeps rows that the source removed, as "
+                    + (filters.drops(EventType.DELETE) ? "event_types" : "skip_ddl")
+                    + " says, so rows that only it has are no difference.");
+        }
+        for (EventType type : List.of(EventType.INSERT, EventType.UPDATE)) {
+            if (filters.drops(type) && !tables.stream().allMatch(Verification.Table::isEqual)) {
+                notes.add("gets no " + type + ", as event_types says, so the rows that had one differ.");
+            }
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package io.tailrace.cdc.mysql.internal.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.Row;
+import io.tailrace.cdc.StoredTables;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.TableSchema;
+import io.tailrace.cdc.mysql.internal.connection.ConnectionErrors;
+import io.tailrace.cdc.mysql.internal.connection.ConnectionSettings;
+import io.tailrace.cdc.mysql.internal.sql.SystemSchemas;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tables of a source or a target. It takes no row lock, and reads a table that has a key in short statements, so that
+ * it holds up neither DDL nor the purging of old row versions.
+ */
+public final class MySqlTables implements StoredTables {
+    private static final int CHUNK_ROWS = 10_000;
+    private static final long CHUNK_BYTES = 2 << 20;
+
+    private interface Work<T> {
+        T run(Session session) throws SQLException;
+    }
+
+    private record Session(Connection connection, TableReader reader) {}
+
+    private final ConnectionSettings settings;
+    private final Driver driver;
+    private final Predicate<TableName> listed;
+    /** Null after a scan was given up, until it is needed again. */
+    private @Nullable Session session;
+
+    /** The last one read, since a scan follows each look at a schema. */
+    private @Nullable TableDefinition described;
+
+    /** Connects. It lists the tables that pass the test and are in no system schema. */
+    public MySqlTables(ConnectionSettings settings, Driver driver, Predicate<TableName> listed) throws SQLException {
+        this.settings = settings;
+        this.driver = driver;
+        this.listed = listed;
+        session = connect();
+    }
+
+    @Override
+    public List<TableName> list() {
+        String sql = "SELECT table_schema, table_name FROM information_schema.tables"
+                + " WHERE table_type = 'BASE TABLE' ORDER BY table_schema, table_name";
+        return call(open -> Queries.rows(open.connection(), sql)).stream()
+                .map(row ->
+                        new TableName(requireNonNull(row.get("table_schema")), requireNonNull(row.get("table_name"))))
+                .filter(table -> !SystemSchemas.contains(table.schema()) && listed.test(table))
+                .toList();
+    }
+
+    @Override
+    public Optional<TableSchema> schema(TableName table) {
+        described = call(open -> Optional.ofNullable(TableDefinition.read(open.connection(), table)))
+                .orElse(null);
+        return Optional.ofNullable(described).map(TableDefinition::schema);
+    }
+
+    @Override
+    public Scan scan(TableSchema expected) {
+        if (described == null || !described.schema().name().equals(expected.name())) {
+            schema(expected.name());
+        }
+        TableDefinition table = described;
+        described = null;
+        if (table == null) {
+            throw new CdcException("MySQL at " + settings.address() + " has no table " + expected.name() + ".");
+        }
+        return table.schema().primaryKey().isEmpty()
+                ? new WholeScan(call(open -> open.reader().scan(table)))
+                : new ChunkScan(table);
+    }
+
+    @Override
+    public void close() {
+        Session open = session;
+        session = null;
+        if (open != null) {
+            try {
+                open.connection().close();
+            } catch (SQLException e) {
+                throw ConnectionErrors.explain(e, settings);
+            }
+        }
+    }
+
+    private <T> T call(Work<T> work) {
+        try {
+            if (session == null) {
+                session = connect();
+            }
+            return work.run(session);
+        } catch (SQLException e) {
+            throw ConnectionErrors.explain(e, settings);
+        }
+    }
+
+    private Session connect() throws SQLException {
+        Connection connection = settings.connect(driver);
+        try {
+            // Whatever the server's default is, no uncommitted row is read and none is locked.
+            connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+            return new Session(connection, new TableReader(connection));
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    private final class ChunkScan implements Scan {
+        private final TableDefinition table;
+        private @Nullable String cursor;
+        private boolean ended;
+
+        ChunkScan(TableDefinition table) {
+            this.table = table;
+        }
+
+        @Override
+        public List<Row> next() {
+            if (ended) {
+                return List.of();
+            }
+            Chunk chunk = call(open -> open.reader().chunk(table, cursor, CHUNK_ROWS, CHUNK_BYTES, false));
+            cursor = chunk.cursor();
+            ended = chunk.last();
+            return chunk.rows();
+        }
+    }
+
+    private final class WholeScan implements Scan {
+        private final RowStream stream;
+
+        WholeScan(RowStream stream) {
+            this.stream = stream;
+        }
+
+        @Override
+        public List<Row> next() {
+            return call(open -> stream.next(CHUNK_ROWS, CHUNK_BYTES));
+        }
+
+        @Override
+        public void close() throws SQLException {
+            if (stream.hasEnded()) {
+                stream.close();
+            } else if (session != null) {
+                // Closing the stream would read the rest of the table.
+                session.connection().abort(Runnable::run);
+                session = null;
+            }
+        }
+    }
+}
