@@ -15,11 +15,6 @@ public interface ChangeReader<P> {
      */
     boolean poll(ChangeSink<P> sink) throws Exception;
 
-    /** Starts copying the table to one target. Called between polls, and only if {@link IProcessor#canCopyTables}. */
-    default void copyAgain(String target, TableName table) throws Exception {
-        throw new UnsupportedOperationException("A processor that can copy tables must override copyAgain.");
-    }
-
     /** Releases the source. Called once, also after a failure. */
     default void close() throws Exception {}
 }

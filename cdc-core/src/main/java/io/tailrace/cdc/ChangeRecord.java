@@ -133,7 +133,7 @@ public final class ChangeRecord {
         return settings;
     }
 
-    /** Tells whether the row may exist already, so that a table target must insert or replace it. Not in the JSON. */
+    /** Tells whether its table is being copied, so that a target may have the row or lack it, whatever the type says. Not in the JSON. */
     public boolean isUpsert() {
         return upsert;
     }

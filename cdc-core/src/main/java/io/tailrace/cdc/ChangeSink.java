@@ -28,8 +28,8 @@ public interface ChangeSink<P> {
      */
     void commit(P position);
 
-    /** Passes on a part of a table's copy, between transactions. */
-    void copy(CopyChunk chunk);
+    /** Returns where a reader that has {@link IProcessor#copyableTables()} learns what to copy, and delivers it. */
+    TableCopies copies();
 
     /**
      * Tells of a foreign key through which the source changes a captured table's rows without logging them. A table target that

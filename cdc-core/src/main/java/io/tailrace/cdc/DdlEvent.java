@@ -26,6 +26,7 @@ public final class DdlEvent {
     private final @Nullable Long position;
     private final Map<String, String> settings;
     private final @Nullable Object raw;
+    private final boolean snapshot;
 
     private DdlEvent(Builder builder) {
         kind = builder.kind;
@@ -45,6 +46,7 @@ public final class DdlEvent {
         position = builder.position;
         settings = builder.settings;
         raw = builder.raw;
+        snapshot = builder.snapshot;
     }
 
     public static Builder builder(DdlKind kind) {
@@ -64,7 +66,8 @@ public final class DdlEvent {
                 .globalId(globalId)
                 .source(source)
                 .settings(settings)
-                .raw(raw);
+                .raw(raw)
+                .snapshot(snapshot);
         builder.eventTimestamp = eventTimestamp;
         builder.position = position;
         return builder;
@@ -158,6 +161,14 @@ public final class DdlEvent {
         return raw;
     }
 
+    /**
+     * Tells whether it describes a table or schema for a copy, and was never logged. It may repeat, its {@link #id()} is not unique,
+     * and its table replaces any that the target has. Not in the JSON.
+     */
+    public boolean isSnapshot() {
+        return snapshot;
+    }
+
     /** Returns the event in the JSON format. */
     public Map<String, @Nullable Object> toJson() {
         Map<String, @Nullable Object> json = new LinkedHashMap<>();
@@ -185,7 +196,15 @@ public final class DdlEvent {
 
     private List<@Nullable Object> parts() {
         return Arrays.asList(
-                toJson(), kind, dialect, changedTables, referencedTables, renames, uncapturedTables, settings);
+                toJson(),
+                kind,
+                dialect,
+                changedTables,
+                referencedTables,
+                renames,
+                uncapturedTables,
+                snapshot,
+                settings);
     }
 
     @Override
@@ -211,6 +230,7 @@ public final class DdlEvent {
         private @Nullable Long position;
         private Map<String, String> settings = Map.of();
         private @Nullable Object raw;
+        private boolean snapshot;
 
         private Builder(DdlKind kind) {
             this.kind = requireNonNull(kind, "kind");
@@ -285,6 +305,11 @@ public final class DdlEvent {
 
         public Builder raw(@Nullable Object raw) {
             this.raw = raw;
+            return this;
+        }
+
+        public Builder snapshot(boolean snapshot) {
+            this.snapshot = snapshot;
             return this;
         }
 

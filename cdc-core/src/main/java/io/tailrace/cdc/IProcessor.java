@@ -37,9 +37,19 @@ public interface IProcessor<P extends Position<P>> {
         return List.of();
     }
 
-    /** Tells whether its readers serve {@link ChangeReader#copyAgain}. */
-    default boolean canCopyTables() {
+    /** Returns the captured tables, if its readers serve {@link ChangeSink#copies()}. One that is captured later on is then copied. */
+    default Optional<TableFilter> copyableTables() {
+        return Optional.empty();
+    }
+
+    /** Tells whether a target that has no checkpoint also gets a copy of all {@link #copyableTables()}. */
+    default boolean startsWithCopy() {
         return false;
+    }
+
+    /** Finds the log's end, where a target whose position is lost goes on once it is to get all tables again. */
+    default P endPosition() throws Exception {
+        return startPosition();
     }
 
     /**

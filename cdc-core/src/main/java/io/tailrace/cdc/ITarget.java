@@ -30,7 +30,7 @@ public interface ITarget {
     /** Takes a schema change, once the rows before it are durable and before those after it. Needs {@code executeDdl}. */
     default void onDdl(DdlEvent event) throws Exception {}
 
-    /** Marks the start of a table's copy: every row that the source has follows as an upsert, among live changes. */
+    /** Marks the start of a table's copy: every row that the source has follows as an upsert, among live changes. It comes again if the copy starts over. */
     default void onCopyBegin(TableName table) throws Exception {}
 
     /** Marks the end of a table's copy. A row that has not arrived since its start is no longer in the source. */

@@ -2,6 +2,7 @@ package io.tailrace.cdc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tailrace.cdc.internal.CopyPlanner;
 import io.tailrace.cdc.internal.FileNames;
 import io.tailrace.cdc.internal.PipelineCheck;
 import io.tailrace.cdc.internal.PipelineVerifier;
@@ -75,6 +76,19 @@ public final class Pipeline {
         return PipelineVerifier.run(plan);
     }
 
+    /**
+     * Has the source's tables that match these {@link TableFilter} globs copied to every target again, which also removes stale rows
+     * from a table target. The request waits in the checkpoint store: a running pipeline, here or elsewhere, takes it up within
+     * seconds, and any other at its next start. Asking for all tables is the way back from a log that is lost.
+     *
+     * @return the tables
+     * @throws IllegalArgumentException if a glob matches no captured table
+     * @throws ConfigException if the source cannot copy tables, or no checkpoints are kept
+     */
+    public List<TableName> snapshot(String... globs) {
+        return CopyPlanner.request(plan, List.of(globs));
+    }
+
     /** Defines a {@link Pipeline}. */
     public static final class Builder {
         /** The default of {@link #batchBytes}. */
@@ -129,6 +143,10 @@ public final class Pipeline {
             for (Plan.Target other : targets) {
                 if (other.name().equals(name)) {
                     throw new IllegalArgumentException("Two targets are named '" + name + "'. Give each its own name.");
+                }
+                if (CopyPlanner.shareKey(name, other.name())) {
+                    throw new IllegalArgumentException("The state of '" + name + "' and '" + other.name()
+                            + "' would be stored under one name. Rename one.");
                 }
                 if (other.target() instanceof IExactlyOnceTarget
                         && other.target().equals(target)) {

@@ -15,9 +15,6 @@ public interface ReadRequest<P> {
     /** Returns each target's position, by the target's name. Never empty. */
     Map<String, P> positions();
 
-    /** Returns the last durable {@link CopyChunk#progress()} of each target that has one. */
-    Map<String, String> copyProgress();
-
     /** Tells whether the reader should end once it has passed all that was committed when it opened. */
     boolean untilCaughtUp();
 

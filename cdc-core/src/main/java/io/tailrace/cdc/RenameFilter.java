@@ -2,6 +2,7 @@ package io.tailrace.cdc;
 
 import io.tailrace.cdc.internal.filter.FilterRefusal;
 import io.tailrace.cdc.internal.filter.NameMap;
+import io.tailrace.cdc.internal.filter.Renaming;
 import io.tailrace.cdc.internal.filter.StatementEditors;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Gives schemas and tables other names, in records and in schema changes. */
-final class RenameFilter implements Filter {
+final class RenameFilter implements Filter, Renaming {
     private static final String DEFAULT_SCHEMA = "default_schema";
 
     private final NameMap names;

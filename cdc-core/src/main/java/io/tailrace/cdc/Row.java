@@ -1,6 +1,7 @@
 package io.tailrace.cdc;
 
 import io.tailrace.cdc.internal.HeapSizes;
+import java.nio.ByteBuffer;
 import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -90,6 +91,39 @@ public final class Row extends AbstractMap<String, @Nullable Object> {
     /** Returns the same values under a layout with the same columns, without copying them. */
     Row in(TableSchema layout) {
         return new Row(layout, this);
+    }
+
+    /** Returns a copy in which the absent columns have the other row's values, as a partial update's row needs its {@code before}. */
+    public Row orElse(Row other) {
+        @Nullable Object[] merged = null;
+        for (int i = 0; i < values.length; i++) {
+            int there = isPresent(i)
+                    ? -1
+                    : other.schema.indexOf(schema.columns().get(i).name());
+            if (there >= 0 && other.isPresent(there)) {
+                merged = merged == null ? values.clone() : merged;
+                merged[i] = other.values[there];
+            }
+        }
+        return merged == null ? this : new Row(schema, merged);
+    }
+
+    /** Returns an opaque value that is equal for two rows of a table just if their keys have the same content, for use in a map. */
+    public Object key() {
+        List<String> names = schema.primaryKey();
+        if (names.size() == 1) {
+            return keyPart(names.get(0));
+        }
+        List<Object> parts = new ArrayList<>(names.size());
+        names.forEach(name -> parts.add(keyPart(name)));
+        return parts;
+    }
+
+    private Object keyPart(String column) {
+        Object value = values[schema.indexOf(column)];
+        return value instanceof byte[] bytes
+                ? ByteBuffer.wrap(bytes).asReadOnlyBuffer()
+                : Objects.requireNonNullElse(value, ABSENT);
     }
 
     long estimatedBytes() {

@@ -3,6 +3,7 @@ package io.tailrace.cdc;
 import io.tailrace.cdc.internal.TableGlob;
 import io.tailrace.cdc.internal.filter.DdlNarrowing;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,10 +13,14 @@ import org.jspecify.annotations.Nullable;
  * do with a picked one, and {@link DdlEvent#uncapturedTables()} lists the others that remain.
  */
 public final class TableFilter implements Filter {
+    private final List<String> includedGlobs;
+    private final List<String> excludedGlobs;
     private final List<TableGlob> included;
     private final List<TableGlob> excluded;
 
     private TableFilter(List<String> included, List<String> excluded) {
+        includedGlobs = List.copyOf(included);
+        excludedGlobs = List.copyOf(excluded);
         this.included = included.stream().map(TableGlob::parse).toList();
         this.excluded = excluded.stream().map(TableGlob::parse).toList();
     }
@@ -28,6 +33,14 @@ public final class TableFilter implements Filter {
      */
     public static TableFilter of(List<String> included, List<String> excluded) {
         return new TableFilter(included.isEmpty() ? List.of("*.*") : included, excluded);
+    }
+
+    public List<String> included() {
+        return includedGlobs;
+    }
+
+    public List<String> excluded() {
+        return excludedGlobs;
     }
 
     public boolean matches(TableName table) {
@@ -66,5 +79,17 @@ public final class TableFilter implements Filter {
         String name = schema == null ? "" : schema;
         return included.stream().anyMatch(glob -> glob.matchesSchema(name))
                 && excluded.stream().noneMatch(glob -> glob.matchesSchema(name) && glob.matchesAnyTable());
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof TableFilter that
+                && includedGlobs.equals(that.includedGlobs)
+                && excludedGlobs.equals(that.excludedGlobs);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(includedGlobs, excludedGlobs);
     }
 }

@@ -19,7 +19,8 @@ public interface TargetContext {
 
     /**
      * Asks for the table to be copied to this target again. The request is part of the target's next checkpoint, so it
-     * outlives a crash. Call it from one of the target's own methods; an {@link IExactlyOnceTarget} calls it before it reads
+     * outlives a crash. The pipeline then closes and starts its targets, and an {@link ITableTarget} hears no more of the table
+     * until the copy brings its definition. Call it from one of the target's own methods; an {@link IExactlyOnceTarget} calls it before it reads
      * {@link ChangeBatch#checkpoints()}.
      *
      * @throws CdcException if the source cannot copy tables

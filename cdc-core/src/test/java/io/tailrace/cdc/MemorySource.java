@@ -3,6 +3,7 @@ package io.tailrace.cdc;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 
 /** A log in memory, whose transactions are numbered from 1. Each reader starts at the first. */
 class MemorySource implements IProcessor<Done> {
@@ -19,7 +20,7 @@ class MemorySource implements IProcessor<Done> {
     /** Polls in place of the log, when set. */
     volatile ChangeReader<Done> script;
 
-    /** Adds a transaction of records and schema changes, or of one {@link CopyChunk}. */
+    /** Adds a transaction of records and schema changes, or a consumer that takes steps of a copy. */
     MemorySource add(Object... changes) {
         log.add(List.of(changes));
         return this;
@@ -62,8 +63,10 @@ class MemorySource implements IProcessor<Done> {
             }
             for (int i = 0; i < transactionsPerPoll && read < log.size(); i++) {
                 List<Object> changes = log.get(read++);
-                if (!changes.isEmpty() && changes.get(0) instanceof CopyChunk chunk) {
-                    sink.copy(chunk);
+                if (!changes.isEmpty() && changes.get(0) instanceof Consumer<?> step) {
+                    @SuppressWarnings("unchecked")
+                    Consumer<TableCopies> steps = (Consumer<TableCopies>) step;
+                    steps.accept(sink.copies());
                 } else {
                     send(changes, sink);
                 }
@@ -84,11 +87,6 @@ class MemorySource implements IProcessor<Done> {
             }
             calls.note("commit " + read);
             sink.commit(Done.of(read));
-        }
-
-        @Override
-        public void copyAgain(String target, TableName table) throws Exception {
-            calls.note("copyAgain " + target + " " + table);
         }
 
         @Override

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -117,14 +118,17 @@ class RetryTest {
 
     @Test
     void aCopyThatAlwaysFailsAfterItsBeginIsNoProgress() {
-        rig.source.add(CopyChunk.builder(ORDERS)
-                .target("out", "a")
-                .first(true)
-                .records(List.of(insert(1), insert(2)))
-                .build());
+        CopyingSource source = new CopyingSource();
+        source.add((Consumer<TableCopies>) copies -> {
+            copies.list(List.of(ORDERS), List.of());
+            copies.define(ORDERS, List.of(), 2);
+            copies.begin(ORDERS);
+            copies.rows(ORDERS, "", List.of(insert(1), insert(2)), "a");
+        });
         rig.target.calls.fail("save", OUTAGE);
 
-        assertThatThrownBy(() -> rig.run(rig.pipeline(BOTH).batchBytes(1).retry(Rig.QUICK_RETRY.maxRetries(2))))
+        assertThatThrownBy(() ->
+                        rig.run(rig.pipeline(BOTH).source(source).batchBytes(1).retry(Rig.QUICK_RETRY.maxRetries(2))))
                 .hasMessageStartingWith("Gave up after 2 retries");
     }
 

@@ -28,8 +28,12 @@ final class Shop {
     }
 
     static DdlEvent ddl(String statement) {
-        return DdlEvent.builder(DdlKind.ALTER_TABLE)
-                .changedTables(List.of(ORDERS))
+        return ddl(DdlKind.ALTER_TABLE, statement, ORDERS);
+    }
+
+    static DdlEvent ddl(DdlKind kind, String statement, TableName... tables) {
+        return DdlEvent.builder(kind)
+                .changedTables(List.of(tables))
                 .statement(statement)
                 .build();
     }

@@ -9,48 +9,82 @@ import static io.tailrace.cdc.Shop.ddl;
 import static io.tailrace.cdc.Shop.insert;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.entry;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TableCopyTest {
+    private static final TableName SPARE = new TableName("shop", "spare");
+
+    private static final class Tables extends MemoryTarget implements ITableTarget {}
+
     @RegisterExtension
     final Rig rig = new Rig();
 
-    private final MemorySource source = new CopyingSource();
+    private final CopyingSource source = new CopyingSource();
 
-    private static CopyChunk.Builder chunk(String progress, long id) {
-        return CopyChunk.builder(ORDERS).target("out", progress).records(List.of(insert(id)));
+    private Pipeline.Builder pipeline(ITarget target) {
+        return rig.pipeline()
+                .source(source)
+                .target("out", target, RARELY_FLUSHED)
+                .batchBytes(1);
     }
 
-    private static CopyChunk wholeCopy() {
-        return chunk("done", 1).first(true).last(true).build();
+    private List<String> leftAfterRunning(ITarget target) {
+        rig.run(pipeline(target));
+        rig.run(pipeline(target));
+        return source.lastFound();
     }
 
-    private void run(ITarget target) {
-        rig.run(rig.pipeline().source(source).target("out", target, BOTH));
+    private static DdlEvent rename(TableName... fromAndTo) {
+        List<TableRename> renames = new ArrayList<>();
+        for (int i = 0; i < fromAndTo.length; i += 2) {
+            renames.add(new TableRename(fromAndTo[i], fromAndTo[i + 1]));
+        }
+        return ddl(
+                        DdlKind.RENAME_TABLE,
+                        "RENAME",
+                        Stream.of(fromAndTo).distinct().toArray(TableName[]::new))
+                .toBuilder()
+                .renames(renames)
+                .build();
+    }
+
+    private void copyHalfOfOrders() {
+        source.defineAll().step(copies -> {
+            copies.begin(ORDERS);
+            copies.rows(ORDERS, "", List.of(insert(1)), "half");
+        });
     }
 
     @Test
-    void aCopyReachesOnlyItsAudienceBetweenMarkersAndAmongLiveChanges() {
+    void aCopyReachesOnlyTheTargetsThatLackIt() {
         MemoryTarget other = new MemoryTarget();
-        rig.source
-                .add(chunk("half", 1).ddl(List.of(ddl("CREATE"))).first(true).build())
-                .add(insert(2))
-                .add(chunk("done", 3).last(true).build());
-        rig.run(rig.pipeline(RARELY_FLUSHED).target("other", other, BOTH).batchBytes(1));
+        source.startsWithCopy = false;
+        rig.run(rig.pipeline().source(source).target("other", other, BOTH));
+        source.startsWithCopy = true;
+        copyHalfOfOrders();
+        source.add(insert(2));
+        source.step(copies -> {
+            copies.rows(ORDERS, "elsewhere", List.of(insert(9)), "x");
+            copies.rows(ORDERS, "half", List.of(insert(3)), "all");
+            copies.end(ORDERS, "all");
+        });
+
+        rig.run(pipeline(rig.target).target("other", other, BOTH));
 
         assertThat(rig.target.lifecycle())
                 .containsExactly(
                         "start",
-                        "ddl CREATE",
-                        "flush",
+                        "ddl CREATE orders",
+                        "ddl CREATE items",
                         "copyBegin shop.orders",
                         "save 1",
                         "save 2",
@@ -58,107 +92,208 @@ class TableCopyTest {
                         "copyEnd shop.orders",
                         "flush",
                         "close");
-        assertThat(other.lifecycle()).containsExactly("start", "save 2", "close");
-        assertThat(rig.store.saved.get("other")).doesNotContain("copy_progress");
+        assertThat(rig.target.records()).allMatch(ChangeRecord::isUpsert);
+        assertThat(other.lifecycle()).containsExactly("start", "close", "start", "save 2", "close");
+        assertThat(other.records()).noneMatch(ChangeRecord::isUpsert);
+    }
+
+    @Test
+    void aTableTargetGetsNoChangeThatItCannotTakeAndAStreamGetsAll() {
+        Tables tables = new Tables();
+        source.add(insert(1)).add(ddl("EARLY"));
+        source.defineAll().add(insert(2)).add(ddl("LATER"));
+        source.step(copies -> copies.begin(ORDERS)).add(insert(3));
+
+        rig.run(pipeline(tables).target("stream", rig.target, BOTH));
+
+        assertThat(tables.stored()).containsExactly("CREATE orders", "CREATE items", "LATER", "3");
+        assertThat(rig.target.stored())
+                .containsExactly("1", "EARLY", "CREATE orders", "CREATE items", "2", "LATER", "3");
     }
 
     @Test
     void copiedRowsAreUncountedUpsertsThatPassTheFilters() {
-        rig.source.add(chunk("done", 1).records(List.of(insert(1), insert(2))).build());
-        rig.run(rig.pipeline(BOTH)
+        source.defineAll().step(copies -> {
+            copies.begin(ORDERS);
+            copies.rows(ORDERS, "", List.of(insert(1), insert(2)), "all");
+        });
+
+        rig.run(pipeline(rig.target)
                 .filter(Filters.transactionInfo())
                 .filter(record -> record.sequence() == 0 ? null : record));
 
-        assertThat(rig.target.stored()).containsExactly("2");
-        assertThat(rig.target.records().get(0).isUpsert()).isTrue();
-        assertThat(rig.target.records().get(0).metadata()).isEqualTo(Map.of("snapshot", true));
+        assertThat(rig.target.records()).singleElement().satisfies(record -> {
+            assertThat(record.record().get("id")).isEqualTo(2L);
+            assertThat(record.isUpsert()).isTrue();
+            assertThat(record.metadata()).isEqualTo(Map.of("snapshot", true));
+        });
+        assertThat(rig.metrics.total("snapshot_rows")).isEqualTo(2);
+        assertThat(rig.metrics.total("snapshot_estimated_rows")).isEqualTo(20);
+        assertThat(rig.metrics.total("snapshot_tables_left")).isEqualTo(2);
     }
 
     @Test
     void aTargetThatGetsNoneOfTheRowsGetsNoMarkers() {
-        rig.source.add(wholeCopy());
-        rig.run(rig.pipeline(BOTH).filter(Filters.tables("shop.items")));
-        rig.run(rig.pipeline(BOTH.sendData(false)));
+        source.copyAll();
+        MemoryTarget withoutRows = new MemoryTarget();
 
-        assertThat(rig.target.lifecycle()).containsExactly("start", "close", "start", "close");
+        rig.run(pipeline(rig.target)
+                .filter(Filters.tables("shop.items"))
+                .target("ddl", withoutRows, BOTH.sendData(false)));
+
+        assertThat(rig.target.lifecycle())
+                .containsExactly(
+                        "start", "ddl CREATE items", "copyBegin shop.items", "copyEnd shop.items", "flush", "close");
+        assertThat(withoutRows.lifecycle()).containsExactly("start", "ddl CREATE items", "flush", "close");
+    }
+
+    @Test
+    void turningSendDataOnBringsACopy() {
+        source.copyAll();
+        rig.run(rig.pipeline(BOTH.sendData(false)).source(source));
+
+        assertThat(leftAfterRunning(rig.target)).containsExactly("list");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"save 2", "copyEnd"})
-    void theLastDurableProgressComesBack(String failingCall) {
-        String note = "id > \"\u00e9\\\n\"";
-        rig.source
-                .add(chunk(note, 1).first(true).build())
-                .add(chunk("done", 2).last(true).build());
+    void theLastDurableCursorComesBack(String failingCall) {
+        String cursor = "id > \"\u00e9\\\n\"";
+        source.defineAll().step(copies -> {
+            copies.begin(ORDERS);
+            copies.rows(ORDERS, "", List.of(insert(1)), cursor);
+            copies.rows(ORDERS, cursor, List.of(insert(2)), cursor);
+            copies.end(ORDERS, cursor);
+        });
         rig.target.calls.failOnce(failingCall, new IOException("crash"));
-        assertThatThrownBy(() -> rig.run(rig.pipeline(BOTH))).hasMessageContaining("crash");
 
-        run(rig.target);
-        assertThat(source.request.copyProgress()).containsExactly(entry("out", note));
+        assertThatThrownBy(() -> rig.run(pipeline(rig.target))).hasMessageContaining("crash");
+
+        assertThat(leftAfterRunning(rig.target)).containsExactly("items WAITING", "orders RUNNING " + cursor);
+    }
+
+    @Test
+    void aTableIsReplacedOnlyOnceTheCheckpointSaysThatItIsLacking() {
+        copyHalfOfOrders();
+        source.step(copies -> {
+            copies.restart(ORDERS);
+            copies.define(ORDERS, List.of(ddl("AGAIN")), 0);
+        });
+        rig.target.calls.failOnce("ddl AGAIN", new IOException("crash"));
+
+        assertThatThrownBy(() -> rig.run(pipeline(rig.target))).hasMessageContaining("crash");
+
+        assertThat(leftAfterRunning(rig.target)).contains("orders UNDEFINED");
+    }
+
+    @Test
+    void progressFollowsASwap() {
+        copyHalfOfOrders();
+        source.add(rename(ORDERS, SPARE, ITEMS, ORDERS, SPARE, ITEMS));
+
+        assertThat(leftAfterRunning(rig.target)).containsExactly("items RUNNING half", "orders WAITING");
+    }
+
+    @Test
+    void aDroppedTableIsNotCopiedAndOneThatGetsItsRowsIs() {
+        copyHalfOfOrders();
+        source.add(ddl(DdlKind.DROP_TABLE, "DROP", ITEMS)).add(ddl(DdlKind.ALTER_TABLE, "EXCHANGE", ORDERS, SPARE));
+
+        assertThat(leftAfterRunning(rig.target)).containsExactly("orders UNDEFINED", "spare UNDEFINED");
+    }
+
+    @Test
+    void aChildStartsOverWhileItsParentIsLacking() {
+        copyHalfOfOrders();
+        source.step(copies -> {
+            assertThat(copies.restartAfter(ITEMS, ORDERS)).isFalse();
+            assertThat(copies.restartAfter(SPARE, ORDERS)).isTrue();
+        });
+
+        assertThat(leftAfterRunning(rig.target))
+                .containsExactly("items WAITING", "orders RUNNING half", "spare UNDEFINED");
+    }
+
+    @Test
+    void aTableThatLeavesTheChoiceAndComesBackIsCopiedAgain() {
+        source.copyAll();
+        assertThat(leftAfterRunning(rig.target)).isEmpty();
+        rig.run(pipeline(rig.target).filter(Filters.tables("shop.orders")));
+        source.step(copies -> copies.list(List.of(ORDERS, ITEMS), List.of()));
+
+        assertThat(leftAfterRunning(rig.target)).containsExactly("items UNDEFINED");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"start", "save", "flush"})
-    void aRequestOutlivesRestartsUntilItsCopyIsUnderway(String askingCall) {
+    void aTargetsRequestReachesTheReaderAndOutlivesRestarts(String askingCall) {
+        source.startsWithCopy = false;
         source.add(insert(7));
         rig.target.buffering().calls.once(askingCall, () -> rig.target.context.requestCopy(ORDERS));
-        run(rig.target);
 
-        long before = source.calls.count("copyAgain out shop.orders");
-        source.add(wholeCopy());
-        run(rig.target);
-        run(rig.target);
-        assertThat(source.calls.count("copyAgain out shop.orders")).isEqualTo(before + 1);
+        rig.run(pipeline(rig.target));
+        assertThat(source.lastFound()).containsExactly("orders UNDEFINED");
+        assertThat(leftAfterRunning(rig.target)).containsExactly("orders UNDEFINED");
+        assertThat(rig.target.stored()).containsExactly("7");
+
+        source.copyAll();
+        assertThat(leftAfterRunning(rig.target)).isEmpty();
+        assertThat(rig.metrics.total("retries")).isZero();
     }
 
     @Test
-    void aRequestIsServedByACopyThatEndsWithTheSameNoteAsTheLast() {
-        source.add(wholeCopy());
-        run(rig.target);
-        rig.target.calls.once("start", () -> rig.target.context.requestCopy(ORDERS));
-        run(rig.target);
+    void afterItsRequestATableTargetHearsNoMoreOfTheTableUnderAnyName() {
+        Tables tables = new Tables();
+        source.startsWithCopy = false;
+        source.add(DdlEvent.builder(DdlKind.ALTER_TABLE)
+                        .changedTables(List.of(ORDERS))
+                        .build())
+                .add(insert(1))
+                .add(insert(ITEMS, 2));
+        tables.calls.once("ddl", () -> tables.context.requestCopy(new TableName("copy", "orders")));
 
-        assertThat(source.calls.count("copyAgain")).isEqualTo(1);
-        assertThat(rig.store.saved.get("out")).doesNotContain("copy_requests");
+        rig.run(pipeline(tables).filter(Filters.rename(Map.of("shop", "copy"), Map.of())));
+
+        assertThat(tables.records()).extracting(Shop::label).containsExactly("2");
+        assertThat(source.lastFound()).containsExactly("orders UNDEFINED");
     }
 
     @Test
     void aRequestDuringTheTablesCopyNeedsAnother() {
-        source.add(wholeCopy());
+        copyHalfOfOrders();
         rig.target.calls.once("save", () -> rig.target.context.requestCopy(ORDERS));
-        run(rig.target);
 
-        assertThat(rig.store.saved.get("out")).contains("\"copy_requests\":[[\"shop\",\"orders\"]]");
+        assertThat(leftAfterRunning(rig.target)).contains("orders UNDEFINED");
     }
 
     @Test
     void aRequestMadeAfterTheCommitIsCommittedToo() {
         ExactTarget target = new ExactTarget();
+        source.startsWithCopy = false;
         source.add(insert(1));
         target.calls.once("save", () -> target.calls.once("written", () -> target.context.requestCopy(ORDERS)));
-        run(target);
 
-        assertThat(target.checkpoints.get("main")).contains("copy_requests");
+        rig.run(pipeline(target));
+
+        assertThat(target.checkpoints.get("main")).contains("\"undefined\":{\"shop\":{\"orders\":\"\"}}");
     }
 
     @Test
-    void aRequestWhileIdleIsStoredAndPassedOn() {
+    void aRequestWhileIdleIsPassedOn() {
+        source.startsWithCopy = false;
         source.live = true;
         rig.target.calls.once("alive", () -> rig.target.context.requestCopy(ITEMS));
-        rig.start(rig.pipeline(BOTH).source(source));
 
-        eventually(() -> assertThat(rig.store.saved.get("out")).contains("copy_requests"));
-        eventually(() -> assertThat(source.calls.all()).contains("copyAgain out shop.items"));
+        rig.start(pipeline(rig.target));
+
+        eventually(() -> assertThat(source.found).contains(List.of("items UNDEFINED")));
     }
 
     @Test
-    void aSourceThatCannotCopyIsNeverAskedTo() {
+    void aSourceThatCannotCopyRefusesARequest() {
         rig.target.calls.once("start", () -> rig.target.context.requestCopy(ORDERS));
-        assertThatThrownBy(() -> rig.run(rig.pipeline(BOTH))).hasMessageContaining("cannot copy tables");
 
-        rig.target.calls.once("start", () -> rig.target.context.requestCopy(ORDERS));
-        run(rig.target);
         assertThatThrownBy(() -> rig.run(rig.pipeline(BOTH))).hasMessageContaining("cannot copy tables");
-        assertThat(rig.source.calls.count("copyAgain")).isZero();
+        assertThatThrownBy(() -> rig.pipeline(BOTH).build().snapshot("*.*")).isInstanceOf(ConfigException.class);
     }
 }

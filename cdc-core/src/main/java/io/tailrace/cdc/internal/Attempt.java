@@ -8,7 +8,6 @@ import io.tailrace.cdc.MetricRegistry;
 import io.tailrace.cdc.Position;
 import io.tailrace.cdc.ReadRequest;
 import io.tailrace.cdc.RetryableException;
-import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.UnusablePositionException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
@@ -29,7 +28,6 @@ final class Attempt<P extends Position<P>> {
     private record Request<P>(
             String service,
             Map<String, P> positions,
-            Map<String, String> copyProgress,
             boolean untilCaughtUp,
             Path spillDirectory,
             MetricRegistry metrics)
@@ -41,6 +39,12 @@ final class Attempt<P extends Position<P>> {
 
         /** Found once, or a retry would move "latest" and leave a gap. */
         private @Nullable P start;
+
+        private final SourceNames names;
+
+        Memory(Plan<P> plan) {
+            names = new SourceNames(plan);
+        }
     }
 
     private final Plan<P> plan;
@@ -48,11 +52,14 @@ final class Attempt<P extends Position<P>> {
     private final BooleanSupplier stopRequested;
     private final List<TargetWriter<P>> writers = new ArrayList<>();
     private final Health sourceHealth = new Health();
+    private final CopyPlanner<P> copies;
+    private boolean copyRequested;
     private volatile @Nullable CdcException failure;
 
     Attempt(Plan<P> plan, Memory<P> memory, BooleanSupplier stopRequested) {
         this.plan = plan;
         this.memory = memory;
+        copies = new CopyPlanner<>(plan);
         this.stopRequested = stopRequested;
     }
 
@@ -69,7 +76,7 @@ final class Attempt<P extends Position<P>> {
             for (Plan.Target target : plan.targets()) {
                 CheckpointKeeper<P> keeper =
                         memory.keepers.computeIfAbsent(target.name(), name -> new CheckpointKeeper<>(plan, target));
-                TargetWriter<P> writer = new TargetWriter<>(plan, target, keeper);
+                TargetWriter<P> writer = new TargetWriter<>(plan, target, keeper, memory.names);
                 writers.add(writer);
                 Thread thread = threads.apply(target.name(), () -> writer.run(this::fail));
                 thread.start();
@@ -95,6 +102,9 @@ final class Attempt<P extends Position<P>> {
                 ? refusal
                 : new CdcException(
                         refusal.getMessage()
+                                + (plan.processor().copyableTables().isEmpty()
+                                        ? ""
+                                        : " Or have every table copied again, and go on from now: run cdc snapshot FILE '*.*' (in Java, Pipeline.snapshot), then start again.")
                                 + " Or, to begin again at the source's 'start' and do without what lies between, move away: "
                                 + places + ".",
                         refusal);
@@ -119,8 +129,24 @@ final class Attempt<P extends Position<P>> {
             return;
         }
         placeNewTargets(checkpoints);
-        ChangeReader<P> reader = plan.processor().open(request(checkpoints));
+        for (Plan.Target target : plan.targets()) {
+            checkpoints.put(target.name(), copies.update(target, requireNonNull(checkpoints.get(target.name()))));
+        }
+        ChangeReader<P> reader = open(checkpoints);
         Cleanup.after(() -> feed(reader, checkpoints, onRunning), reader::close);
+    }
+
+    private ChangeReader<P> open(Map<String, Checkpoint<P>> checkpoints) throws Exception {
+        try {
+            return plan.processor().open(request(checkpoints));
+        } catch (UnusablePositionException e) {
+            if (!copies.skipUnusableLog(checkpoints)) {
+                throw e;
+            }
+            ChangeReader<P> reader = plan.processor().open(request(checkpoints));
+            copies.warnOfSkippedLog(e);
+            return reader;
+        }
     }
 
     private void feed(ChangeReader<P> reader, Map<String, Checkpoint<P>> checkpoints, Runnable onRunning)
@@ -132,14 +158,14 @@ final class Attempt<P extends Position<P>> {
                     .flatMap(plan.processor()::capturedOn)
                     .map(captured -> new LoopGuard(writer.spec(), captured))
                     .orElse(null);
-            feeds.add(new TargetFeed<>(writer, start, plan.batchBytes(), guard));
+            feeds.add(new TargetFeed<>(writer, start, plan.batchBytes(), memory.names, guard));
         }
         for (TargetWriter<P> writer : writers) {
             writer.startStored().get();
         }
         if (!isEnding()) {
             onRunning.run();
-            Dispatcher<P> dispatcher = new Dispatcher<>(plan, feeds, this::isEnding);
+            Dispatcher<P> dispatcher = new Dispatcher<>(plan, feeds, memory.names, this::isEnding);
             try (AutoCloseable closing = dispatcher::close;
                     AutoCloseable finishedBeforeFailure = dispatcher::dispatch) {
                 pump(reader, dispatcher);
@@ -154,14 +180,10 @@ final class Attempt<P extends Position<P>> {
         sourceHealth.begin();
         boolean more = true;
         while (more && !isEnding()) {
-            for (TargetWriter<P> writer : writers) {
-                for (TableName table = writer.nextCopyRequest(); table != null; table = writer.nextCopyRequest()) {
-                    reader.copyAgain(writer.targetName(), table);
-                }
-            }
             more = sink.poll(reader);
             dispatcher.dispatch();
             sourceHealth.stillWorks();
+            copyRequested = copies.hasNewRequests();
         }
         if (!more && dispatcher.isInTransaction()) {
             throw new IllegalStateException("The processor ended inside a transaction.");
@@ -172,20 +194,27 @@ final class Attempt<P extends Position<P>> {
         boolean ranBefore = !checkpoints.isEmpty() && memory.start == null;
         for (Plan.Target target : plan.targets()) {
             if (!target.isDryRun() && !checkpoints.containsKey(target.name())) {
-                if (ranBefore) {
+                if (ranBefore && !plan.processor().startsWithCopy()) {
                     LOG.log(
                             Level.WARNING,
                             () -> target.label() + " is new, and begins at the source's 'start'. It does"
                                     + " not get the changes before that, which the other targets may have.");
                 }
-                checkpoints.put(target.name(), Checkpoint.at(start()));
+                checkpoints.put(target.name(), copies.first(target, start()));
             }
         }
         // A dry run follows the real targets, so that it never makes the source read more.
-        P followed = checkpoints.isEmpty()
-                ? start()
-                : checkpoints.values().iterator().next().position();
-        plan.targets().forEach(target -> checkpoints.putIfAbsent(target.name(), Checkpoint.at(followed)));
+        @Nullable
+        P followed = checkpoints.values().stream()
+                .map(Checkpoint::position)
+                .findFirst()
+                .orElse(null);
+        for (Plan.Target target : plan.targets()) {
+            if (!checkpoints.containsKey(target.name())) {
+                checkpoints.put(
+                        target.name(), followed == null ? copies.first(target, start()) : Checkpoint.at(followed));
+            }
+        }
     }
 
     private P start() throws Exception {
@@ -197,19 +226,22 @@ final class Attempt<P extends Position<P>> {
 
     private ReadRequest<P> request(Map<String, Checkpoint<P>> checkpoints) {
         Map<String, P> positions = new LinkedHashMap<>();
-        Map<String, String> copyProgress = new HashMap<>();
-        checkpoints.forEach((target, checkpoint) -> {
-            positions.put(target, checkpoint.position());
-            if (checkpoint.copyProgress() != null) {
-                copyProgress.put(target, checkpoint.copyProgress());
-            }
-        });
-        return new Request<>(
-                plan.service(), positions, copyProgress, plan.untilCaughtUp(), plan.spillDirectory(), plan.metrics());
+        checkpoints.forEach((target, checkpoint) -> positions.put(target, checkpoint.position()));
+        return new Request<>(plan.service(), positions, plan.untilCaughtUp(), plan.spillDirectory(), plan.metrics());
     }
 
     private boolean isEnding() {
-        return failure != null || stopRequested.getAsBoolean();
+        return failure != null || stopRequested.getAsBoolean() || needsRestart();
+    }
+
+    /** Tells whether it ends because a copy was asked for. Each attempt starts by working out what the targets lack. */
+    boolean needsRestart() {
+        for (TargetWriter<P> writer : writers) {
+            if (writer.needsRestart()) {
+                return true;
+            }
+        }
+        return copyRequested;
     }
 
     /** Keeps the first failure, unless it could be retried and a later one cannot. */

@@ -4,6 +4,8 @@ import io.tailrace.cdc.CdcException;
 import io.tailrace.cdc.CheckpointStore;
 import io.tailrace.cdc.IExactlyOnceTarget;
 import io.tailrace.cdc.Position;
+import io.tailrace.cdc.TableCopies;
+import io.tailrace.cdc.TableName;
 import java.lang.System.Logger.Level;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +23,7 @@ final class CheckpointKeeper<P extends Position<P>> {
     private final Plan.Target target;
     private final @Nullable CheckpointStore store;
     private final CheckpointFormat<P> format;
+    private final boolean startsWithCopy;
 
     /** Outlives a retry, so that nothing durable is repeated even when the store lags or there is none. */
     private @Nullable Checkpoint<P> durable;
@@ -30,6 +33,7 @@ final class CheckpointKeeper<P extends Position<P>> {
     CheckpointKeeper(Plan<P> plan, Plan.Target target) {
         this.service = plan.service();
         this.target = target;
+        this.startsWithCopy = plan.processor().startsWithCopy();
         this.store = target.isDryRun() ? null : plan.store();
         this.format = new CheckpointFormat<>(plan.processor());
     }
@@ -76,6 +80,9 @@ final class CheckpointKeeper<P extends Position<P>> {
         if (found == null || !found.rowsWithheld() || !target.options().sendData()) {
             return found;
         }
+        if (startsWithCopy && !target.options().acceptMissedChanges()) {
+            return found.withRowsWithheld(false).withCopies(found.copies().lackingAll());
+        }
         requireAcceptance(store, "its checkpoint moved past rows while send_data was off", "");
         return found.withRowsWithheld(false);
     }
@@ -118,6 +125,10 @@ final class CheckpointKeeper<P extends Position<P>> {
 
     boolean isDurable(Checkpoint<P> checkpoint) {
         return checkpoint.equals(durable);
+    }
+
+    TableCopies.@Nullable Stage durableStageOf(TableName table) {
+        return durable == null ? null : durable.copies().stageOf(table);
     }
 
     void markDurable(Checkpoint<P> checkpoint) {

@@ -1,43 +1,86 @@
 package io.tailrace.cdc.internal;
 
-import io.tailrace.cdc.Position;
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.CheckpointStore;
 import io.tailrace.cdc.TableName;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
-import java.util.Queue;
-import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import org.jspecify.annotations.Nullable;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 
-/** The tables that a target wants copied again. Each stays in its checkpoint until the copy's own progress is there. */
-final class CopyRequests {
-    private final Set<TableName> open = new LinkedHashSet<>();
-    private final Set<TableName> notBegun = new HashSet<>();
-    private final Queue<TableName> forReader = new ConcurrentLinkedQueue<>();
+/**
+ * The tables that the user wants copied to one target again. They wait in the checkpoint store beside the target's checkpoint,
+ * which is the one place that another process can write to and a pipeline will look at. Each has the number of its last request.
+ */
+record CopyRequests(Map<TableName, Long> numbers) {
+    private static final long VERSION = 1;
 
-    /** Returns false if a copy that serves this request is on its way already. */
-    boolean add(TableName table) {
-        open.add(table);
-        return notBegun.add(table) && forReader.add(table);
+    /** Returns the name under which the store keeps them. */
+    static String keyOf(String target) {
+        return target + "-requests";
     }
 
-    /** The only method for the reading thread. */
-    @Nullable
-    TableName nextForReader() {
-        return forReader.poll();
-    }
-
-    void copyBegins(TableName table) {
-        notBegun.remove(table);
-    }
-
-    void copyIsUnderway(TableName table) {
-        if (!notBegun.contains(table)) {
-            open.remove(table);
+    static CopyRequests load(Plan<?> plan, Plan.Target target) throws Exception {
+        CheckpointStore store = plan.store();
+        String key = keyOf(target.name());
+        Map<TableName, Long> numbers = new HashMap<>();
+        String text = store == null || target.isDryRun()
+                ? null
+                : store.load(plan.service(), key).orElse(null);
+        if (store != null && text != null) {
+            String what = "The list of tables to copy in " + store.describe(plan.service(), key);
+            try {
+                List<?> requests = JsonLine.as(
+                        List.class, JsonLine.read(text, VERSION, what).get("tables"));
+                for (Object item : requests) {
+                    Map<?, ?> request = JsonLine.as(Map.class, item);
+                    numbers.put(
+                            new TableName(
+                                    JsonLine.as(String.class, request.get("schema")),
+                                    JsonLine.as(String.class, request.get("table"))),
+                            JsonLine.as(Long.class, request.get("request")));
+                }
+            } catch (IllegalArgumentException e) {
+                throw new CdcException(
+                        what + " is damaged: " + e.getMessage() + ". Delete it, and ask for the copies again.", e);
+            }
         }
+        return new CopyRequests(numbers);
     }
 
-    <P extends Position<P>> Checkpoint<P> addedTo(Checkpoint<P> checkpoint) {
-        return checkpoint.withCopyRequests(open);
+    /** Stores these requests and one more. Its number is the time, so it is still the highest after the store was emptied. */
+    void saveWith(Collection<TableName> tables, Plan<?> plan, Plan.Target target) throws Exception {
+        long number = Math.max(last() + 1, System.currentTimeMillis());
+        Map<TableName, Long> all = new HashMap<>(numbers);
+        tables.forEach(table -> all.put(table, number));
+        List<?> requests = all.entrySet().stream()
+                .map(entry -> Map.of(
+                        "schema",
+                        entry.getKey().schema(),
+                        "table",
+                        entry.getKey().table(),
+                        "request",
+                        entry.getValue()))
+                .toList();
+        requireNonNull(plan.store())
+                .save(plan.service(), keyOf(target.name()), JsonLine.write(VERSION, Map.of("tables", requests)));
+    }
+
+    long last() {
+        return numbers.values().stream().mapToLong(Long::longValue).max().orElse(0);
+    }
+
+    /** Takes in the requests that the state has not seen. */
+    CopyState addedTo(CopyState before, Predicate<TableName> wanted) {
+        CopyState state = before;
+        for (Map.Entry<TableName, Long> request : numbers.entrySet()) {
+            if (request.getValue() > before.lastRequest() && wanted.test(request.getKey())) {
+                state = state.restarting(request.getKey());
+            }
+        }
+        return state.afterRequest(Math.max(last(), before.lastRequest()));
     }
 }

@@ -29,7 +29,9 @@ sealed interface Delivery<P extends Position<P>> {
             List<ChangeRecord> records, BitSet transactionEnds, boolean complete, long bytes, Checkpoint<P> after)
             implements Delivery<P> {}
 
-    record Ddl<P extends Position<P>>(DdlEvent event, Checkpoint<P> after) implements Delivery<P> {
+    /** A schema change. {@code copied} is the source's name for the table whose copy it belongs to, if any. */
+    record Ddl<P extends Position<P>>(
+            DdlEvent event, @Nullable TableName copied, Checkpoint<P> after) implements Delivery<P> {
         @Override
         public long bytes() {
             return OVERHEAD_BYTES + 2 * HeapSizes.of(event.statement());
@@ -40,9 +42,6 @@ sealed interface Delivery<P extends Position<P>> {
     record CopyMarker<P extends Position<P>>(
             TableName table, boolean begins, @Nullable TableName announced, Checkpoint<P> after)
             implements Delivery<P> {}
-
-    /** Follows a copy's first chunk: from here on the processor's own note of progress keeps the copy going. */
-    record CopyUnderway<P extends Position<P>>(TableName table, Checkpoint<P> after) implements Delivery<P> {}
 
     /** Lets the target judge a cascade once it has all changes before it. */
     record Cascade<P extends Position<P>>(UnloggedCascade cascade, Checkpoint<P> after) implements Delivery<P> {}

@@ -2,15 +2,14 @@ package io.tailrace.cdc.internal;
 
 import io.tailrace.cdc.ChangeRecord;
 import io.tailrace.cdc.ChangeSink;
-import io.tailrace.cdc.CopyChunk;
 import io.tailrace.cdc.DdlEvent;
 import io.tailrace.cdc.EventType;
 import io.tailrace.cdc.Filter;
 import io.tailrace.cdc.Position;
+import io.tailrace.cdc.TableCopies;
 import io.tailrace.cdc.TableName;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 
@@ -23,24 +22,29 @@ final class Dispatcher<P extends Position<P>> implements ChangeSink<P> {
         }
     }
 
-    private static final Map<String, Object> SNAPSHOT = FrozenMap.copyOf(Map.of("snapshot", true));
-
     private final String service;
     private final Plan<P> plan;
     private final long batchBytes;
     private final List<TargetFeed<P>> feeds;
     private final BooleanSupplier ending;
+    private final SourceNames names;
+    private final TableCopies copies;
     private final Stage chain;
 
     /** Counts nothing, since a copied row belongs to no source transaction. */
     private final Stage copyChain;
 
     private final List<UnloggedCascade> cascades = new ArrayList<>();
+    /** Those of the open transaction, under the source's names. */
+    private final List<DdlEvent> schemaChanges = new ArrayList<>();
+
     private boolean inTransaction;
     private long nextSequence;
     private long transactionBytes;
 
-    Dispatcher(Plan<P> plan, List<TargetFeed<P>> feeds, BooleanSupplier ending) {
+    Dispatcher(Plan<P> plan, List<TargetFeed<P>> feeds, SourceNames names, BooleanSupplier ending) {
+        this.names = names;
+        copies = new CopyDispatcher<>(plan, feeds, this);
         this.service = plan.service();
         this.plan = plan;
         List<Filter> filters = plan.filters();
@@ -72,7 +76,7 @@ final class Dispatcher<P extends Position<P>> implements ChangeSink<P> {
         return wanted;
     }
 
-    private void open() {
+    void open() {
         if (inTransaction) {
             throw new IllegalStateException("The processor began a transaction before it committed the last one.");
         }
@@ -102,6 +106,7 @@ final class Dispatcher<P extends Position<P>> implements ChangeSink<P> {
         if (placed.eventType() == EventType.GLOBAL) {
             first.summary(placed);
         } else {
+            names.note(placed.record().schema().name());
             first.record(placed);
         }
     }
@@ -109,10 +114,16 @@ final class Dispatcher<P extends Position<P>> implements ChangeSink<P> {
     @Override
     public void ddl(DdlEvent event) {
         requireTransaction();
-        chain.ddl(
-                event.service() != null
-                        ? event
-                        : event.toBuilder().service(service).build());
+        schemaChanges.add(event);
+        chain.ddl(placed(event));
+    }
+
+    private DdlEvent placed(DdlEvent event) {
+        event.changedTables().forEach(names::note);
+        event.referencedTables().forEach(names::note);
+        return event.service() != null
+                ? event
+                : event.toBuilder().service(service).build();
     }
 
     @Override
@@ -120,31 +131,32 @@ final class Dispatcher<P extends Position<P>> implements ChangeSink<P> {
         chain.endTransaction();
         inTransaction = false;
         for (TargetFeed<P> feed : feeds) {
+            for (DdlEvent event : schemaChanges) {
+                feed.followSchemaChange(event, plan::delivers);
+            }
             feed.commit(position);
         }
+        schemaChanges.clear();
         if (!cascades.isEmpty()) {
             passCascades();
         }
     }
 
     @Override
-    public void copy(CopyChunk chunk) {
-        open();
-        feeds.forEach(feed -> feed.beginChunk(chunk));
-        chunk.ddl().forEach(this::ddl);
-        // Markers with no rows between them would tell a target to empty a table that is none of its business.
-        TableName announced = plan.nameAtTargets(chunk.table());
-        if (chunk.isFirst()) {
-            feeds.forEach(feed -> feed.markCopy(chunk.table(), true, announced));
-        }
-        for (ChangeRecord row : chunk.records()) {
-            pass(row.toBuilder().upsert(true).metadata(SNAPSHOT).build(), copyChain);
-        }
-        if (chunk.isLast()) {
-            feeds.forEach(feed -> feed.markCopy(chunk.table(), false, announced));
-        }
+    public TableCopies copies() {
+        return copies;
+    }
+
+    void passCopied(ChangeRecord row) {
+        pass(row, copyChain);
+    }
+
+    void passCopied(DdlEvent event) {
+        copyChain.ddl(placed(event));
+    }
+
+    void closeCopyStep() {
         inTransaction = false;
-        feeds.forEach(feed -> feed.commitChunk(chunk));
     }
 
     @Override

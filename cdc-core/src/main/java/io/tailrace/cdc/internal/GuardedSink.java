@@ -3,8 +3,8 @@ package io.tailrace.cdc.internal;
 import io.tailrace.cdc.ChangeReader;
 import io.tailrace.cdc.ChangeRecord;
 import io.tailrace.cdc.ChangeSink;
-import io.tailrace.cdc.CopyChunk;
 import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.TableCopies;
 import io.tailrace.cdc.TableName;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +55,8 @@ final class GuardedSink<P> implements ChangeSink<P> {
     }
 
     @Override
-    public void copy(CopyChunk chunk) {
-        guard(() -> sink.copy(chunk));
+    public TableCopies copies() {
+        return sink.copies();
     }
 
     @Override

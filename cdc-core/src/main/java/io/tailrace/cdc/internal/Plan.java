@@ -7,10 +7,13 @@ import io.tailrace.cdc.ITarget;
 import io.tailrace.cdc.MetricRegistry;
 import io.tailrace.cdc.Position;
 import io.tailrace.cdc.RetryPolicy;
+import io.tailrace.cdc.TableFilter;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TargetOptions;
+import io.tailrace.cdc.internal.filter.Renaming;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +43,29 @@ public record Plan<P extends Position<P>>(
             name = filters.get(i).applyToTable(name);
         }
         return name;
+    }
+
+    /** Returns the filters that pick tables by the source's names: the processor's, and those before the first rename. */
+    List<TableFilter> tableChoice() {
+        List<TableFilter> choice =
+                new ArrayList<>(processor.copyableTables().stream().toList());
+        for (Filter filter : filters) {
+            if (filter instanceof TableFilter tables) {
+                choice.add(tables);
+            } else if (filter instanceof Renaming) {
+                break;
+            }
+        }
+        return choice;
+    }
+
+    /** Tells whether the targets get this table of the source. */
+    boolean delivers(TableName table) {
+        return processor
+                        .copyableTables()
+                        .map(captured -> captured.matches(table))
+                        .orElse(true)
+                && nameAtTargets(table) != null;
     }
 
     /** A target as it was added. */

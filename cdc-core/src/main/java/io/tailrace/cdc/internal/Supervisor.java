@@ -75,14 +75,16 @@ public final class Supervisor implements RunningPipeline {
     }
 
     private <P extends Position<P>> void runAttempts(Plan<P> typed) throws InterruptedException {
-        Attempt.Memory<P> memory = new Attempt.Memory<>();
+        Attempt.Memory<P> memory = new Attempt.Memory<>(typed);
         LongAdder retries = plan.metrics().counter("retries");
         long failuresInARow = 0;
         while (true) {
             Attempt<P> attempt = new Attempt<>(typed, memory, this::isStopRequested);
             CdcException failure =
                     attempt.run((name, work) -> newThread("target-" + name, work), () -> enter(PipelineState.RUNNING));
-            if (failure == null) {
+            if (failure == null && attempt.needsRestart() && !isStopRequested()) {
+                continue;
+            } else if (failure == null) {
                 return;
             }
             if (!(failure instanceof RetryableException) || isStopRequested()) {

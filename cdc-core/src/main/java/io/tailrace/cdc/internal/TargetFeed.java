@@ -1,13 +1,14 @@
 package io.tailrace.cdc.internal;
 
 import io.tailrace.cdc.ChangeRecord;
-import io.tailrace.cdc.CopyChunk;
 import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.ITableTarget;
 import io.tailrace.cdc.Position;
 import io.tailrace.cdc.TableName;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * steps, and works out the checkpoint after each.
  */
 final class TargetFeed<P extends Position<P>> {
-    private final String name;
+    private final CopyGate gate;
     private final boolean takesRecords;
     private final boolean takesDdl;
     private final boolean takesSummaries;
@@ -35,8 +36,10 @@ final class TargetFeed<P extends Position<P>> {
     private long finishedBytes;
     private long openBytes;
 
-    /** Null in a copy's chunk, which is not resumed from the middle. */
+    /** Null in a step of a copy, which is not resumed from the middle. */
     private @Nullable String transaction;
+
+    private @Nullable TableName copied;
 
     private boolean wanted;
     private Checkpoint.Progress had = Checkpoint.Progress.NONE;
@@ -46,10 +49,15 @@ final class TargetFeed<P extends Position<P>> {
     /** Waits for what follows it: if that is the commit, one checkpoint serves both. */
     private @Nullable DdlEvent heldDdl;
 
-    TargetFeed(TargetWriter<P> writer, Checkpoint<P> start, long batchBytes, @Nullable LoopGuard loopGuard) {
+    TargetFeed(
+            TargetWriter<P> writer,
+            Checkpoint<P> start,
+            long batchBytes,
+            SourceNames names,
+            @Nullable LoopGuard loopGuard) {
         this.loopGuard = loopGuard;
         Plan.Target target = writer.spec();
-        name = target.name();
+        gate = new CopyGate(target.target() instanceof ITableTarget, names);
         takesRecords = target.options().sendData() || target.isDryRun();
         takesDdl = target.options().executeDdl() || target.isDryRun();
         takesSummaries = writer.wantsSummaries();
@@ -58,6 +66,10 @@ final class TargetFeed<P extends Position<P>> {
         checkpoint = start;
         lastQueued = start;
         queue.put(new Delivery.Start<>(start));
+    }
+
+    boolean takesRecords() {
+        return takesRecords;
     }
 
     boolean takesSummaries() {
@@ -70,12 +82,15 @@ final class TargetFeed<P extends Position<P>> {
         return wanted;
     }
 
-    void beginChunk(CopyChunk chunk) {
-        open(null, chunk.progress().containsKey(name));
+    void beginCopyStep(@Nullable TableName table) {
+        queueFinished();
+        open(null, true);
+        copied = table;
     }
 
     private void open(@Nullable String name, boolean lacked) {
         transaction = name;
+        copied = null;
         wanted = lacked;
         had = name == null
                 ? Checkpoint.Progress.NONE
@@ -84,12 +99,16 @@ final class TargetFeed<P extends Position<P>> {
         statements = 0;
     }
 
-    void record(ChangeRecord record) {
-        if (!wanted || record.sequence() < had.sequence()) {
+    void record(ChangeRecord offered) {
+        if (!wanted || offered.sequence() < had.sequence()) {
             return;
         }
         if (!takesRecords) {
-            checkpoint = checkpoint.rowsWithheld() ? checkpoint : checkpoint.withRowsWithheld(true);
+            withholdRows();
+            return;
+        }
+        ChangeRecord record = transaction == null ? offered : gate.pass(offered, checkpoint.copies());
+        if (record == null) {
             return;
         }
         if (loopGuard != null) {
@@ -108,11 +127,16 @@ final class TargetFeed<P extends Position<P>> {
         nextSequence = record.sequence() + 1;
     }
 
-    void ddl(DdlEvent event) {
+    void withholdRows() {
+        checkpoint = checkpoint.rowsWithheld() ? checkpoint : checkpoint.withRowsWithheld(true);
+    }
+
+    void ddl(DdlEvent offered) {
         if (!wanted) {
             return;
         }
-        if (takesDdl && statements >= had.statements()) {
+        DdlEvent event = transaction == null ? offered : gate.pass(offered, checkpoint.copies());
+        if (event != null && takesDdl && statements >= had.statements()) {
             if (loopGuard != null) {
                 loopGuard.check(event);
             }
@@ -123,14 +147,28 @@ final class TargetFeed<P extends Position<P>> {
         statements++;
     }
 
-    void markCopy(TableName table, boolean begins, @Nullable TableName announced) {
+    void markCopy(TableName table, boolean begins, CopyState after) {
+        TableName announced = takesRecords ? gate.names().atTargets(table) : null;
+        if (loopGuard != null && announced != null) {
+            loopGuard.check(announced);
+        }
+        queueFinished();
+        setCopies(after);
+        queue(new Delivery.CopyMarker<>(table, begins, announced, checkpoint));
+    }
+
+    CopyState copies() {
+        return checkpoint.copies();
+    }
+
+    void setCopies(CopyState copies) {
+        checkpoint = checkpoint.withCopies(copies);
+    }
+
+    /** Takes a schema change of the open transaction, right before its commit. */
+    void followSchemaChange(DdlEvent event, Predicate<TableName> delivered) {
         if (wanted) {
-            if (loopGuard != null && announced != null) {
-                loopGuard.check(announced);
-            }
-            queueHeldDdl();
-            queueAll();
-            queue(new Delivery.CopyMarker<>(table, begins, takesRecords ? announced : null, checkpoint));
+            setCopies(copies().after(event, delivered));
         }
     }
 
@@ -145,20 +183,15 @@ final class TargetFeed<P extends Position<P>> {
         close(checkpoint.advancedTo(position));
     }
 
-    void commitChunk(CopyChunk chunk) {
-        String progress = chunk.progress().get(name);
-        close(progress == null ? checkpoint : checkpoint.withCopyProgress(progress));
-        if (progress != null && chunk.isFirst()) {
-            queueFinished();
-            queue(new Delivery.CopyUnderway<>(chunk.table(), checkpoint));
-        }
+    void commitCopyStep(CopyState after) {
+        close(checkpoint.withCopies(after));
     }
 
     private void close(Checkpoint<P> after) {
         checkpoint = after;
         wanted = false;
         if (heldDdl != null) {
-            queue(new Delivery.Ddl<>(heldDdl, after));
+            queue(new Delivery.Ddl<>(heldDdl, copied, after));
             heldDdl = null;
         } else if (records.size() > finishedRecords) {
             transactionEnds.set(records.size() - 1);
@@ -200,7 +233,7 @@ final class TargetFeed<P extends Position<P>> {
 
     private void queueHeldDdl() {
         if (heldDdl != null) {
-            queue(new Delivery.Ddl<>(heldDdl, inside()));
+            queue(new Delivery.Ddl<>(heldDdl, copied, inside()));
             heldDdl = null;
         }
     }

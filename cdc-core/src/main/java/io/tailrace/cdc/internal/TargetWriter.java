@@ -12,13 +12,16 @@ import io.tailrace.cdc.ITarget;
 import io.tailrace.cdc.MetricRegistry;
 import io.tailrace.cdc.Position;
 import io.tailrace.cdc.RetryableException;
+import io.tailrace.cdc.TableCopies;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TargetContext;
 import io.tailrace.cdc.TargetOptions;
 import java.lang.System.Logger.Level;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
@@ -38,7 +41,8 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
     private final MetricRegistry metrics;
     private final Map<EventType, LongAdder> counters = new EnumMap<>(EventType.class);
     private final Health health = new Health();
-    private final CopyRequests copyRequests = new CopyRequests();
+    private final SourceNames names;
+    private final Set<TableName> requestedCopies = new HashSet<>();
     private final CompletableFuture<Optional<Checkpoint<P>>> resumed = new CompletableFuture<>();
     private final CompletableFuture<Void> startStored = new CompletableFuture<>();
 
@@ -46,6 +50,7 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
     private @Nullable Checkpoint<P> delivered;
 
     private boolean buffering;
+    private boolean buffersRows;
     private boolean insideTransaction;
     private boolean copyRequested;
     private long aliveDue;
@@ -54,8 +59,11 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
     private volatile boolean wantsSummaries;
     private volatile @Nullable String server;
     private volatile boolean failed;
+    private volatile boolean needsRestart;
+    private volatile CopyState copies = CopyState.UNTRACKED;
 
-    TargetWriter(Plan<P> plan, Plan.Target spec, CheckpointKeeper<P> keeper) {
+    TargetWriter(Plan<P> plan, Plan.Target spec, CheckpointKeeper<P> keeper, SourceNames names) {
+        this.names = names;
         this.plan = plan;
         this.spec = spec;
         this.target = spec.isDryRun() ? batch -> Ack.DURABLE : spec.target();
@@ -67,6 +75,9 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
             counters.put(type, metrics.tagged("type", type.jsonName()).counter(name));
         }
         metrics.gauge("queue_bytes", queue::bytes);
+        metrics.gauge("snapshot_tables_left", () -> copies.tasks().size());
+        metrics.gauge("snapshot_rows", () -> copies.rows());
+        metrics.gauge("snapshot_estimated_rows", () -> copies.estimatedRows());
     }
 
     Plan.Target spec() {
@@ -103,9 +114,9 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
         return failed;
     }
 
-    @Nullable
-    TableName nextCopyRequest() {
-        return copyRequests.nextForReader();
+    /** Tells whether it has ended early, because what is on its way to it takes no account of a copy that it asked for. */
+    boolean needsRestart() {
+        return needsRestart;
     }
 
     /** Runs the target from start to close. It reports a failure before anyone who waits for it can go on. */
@@ -135,12 +146,13 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
         long flushDue = System.nanoTime() + interval;
         boolean flushPending = false;
         postponeAliveCheck();
-        while (!queue.isDrained()) {
+        while (!queue.isDrained() && !waitsForCopy()) {
             health.stillWorks();
             long now = System.nanoTime();
             Delivery<P> next = queue.take(flushPending ? Math.min(flushDue - now, aliveDue - now) : aliveDue - now);
             if (next != null) {
                 deliver(next);
+                copies = requireNonNull(delivered).copies();
                 flushPending = true;
             }
             if (System.nanoTime() - aliveDue >= 0) {
@@ -157,6 +169,24 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
             }
         }
         settle();
+        needsRestart = waitsForCopy();
+    }
+
+    /** Tells whether the target has asked for a copy that the reader does not know of, and can be closed. */
+    private boolean waitsForCopy() {
+        if (delivered == null || insideTransaction || requestedCopies.isEmpty()) {
+            return false;
+        }
+        requestedCopies.removeIf(delivered.copies()::isUndefined);
+        return !requestedCopies.isEmpty();
+    }
+
+    private Checkpoint<P> withRequests(Checkpoint<P> checkpoint) {
+        Checkpoint<P> result = checkpoint;
+        for (TableName table : requestedCopies) {
+            result = result.withCopies(result.copies().restarting(table));
+        }
+        return result;
     }
 
     /** Follows a call to the target. A checkpoint that moves alone says nothing about whether the target lives. */
@@ -173,11 +203,7 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
             found.cascade().judgeFor(spec);
         } else if (delivery instanceof Delivery.CopyMarker<P> marker) {
             mark(marker);
-        } else if (delivery instanceof Delivery.CopyUnderway<P> underway) {
-            copyRequests.copyIsUnderway(underway.table());
-            delivered = underway.after();
         } else {
-            delivery.after().copyRequests().forEach(this::requestCopy);
             delivered = delivery.after();
             settle();
             health.begin();
@@ -192,13 +218,22 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
             delivered = ddl.after();
             return;
         }
-        settle();
+        // A copy's definitions may repeat, so thousands of them need not cost a checkpoint each.
+        boolean repeatable = ddl.event().isSnapshot();
+        TableName copied = ddl.copied();
+        if (!repeatable
+                || buffersRows
+                || (copied != null && keeper.durableStageOf(copied) != TableCopies.Stage.UNDEFINED)) {
+            settle();
+        }
         target.onDdl(ddl.event());
         postponeAliveCheck();
         count(EventType.DDL_STATEMENT);
         buffering = true;
         delivered = ddl.after();
-        settle();
+        if (!repeatable) {
+            settle();
+        }
     }
 
     private void save(Delivery.Rows<P> first) throws Exception {
@@ -220,14 +255,15 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
             last = rows;
         }
         Checkpoint<P> after = last.after();
-        ChangeBatch batch = builder.checkpoints(() -> keeper.byPartition(copyRequests.addedTo(after)))
+        ChangeBatch batch = builder.checkpoints(() -> keeper.byPartition(withRequests(after)))
                 .build();
         if (!batch.records().isEmpty()) {
             buffering = requireNonNull(target.save(batch), "save must return an Ack") == Ack.BUFFERED;
+            buffersRows = buffering;
             postponeAliveCheck();
             batch.forEach(record -> count(record.eventType()));
             if (!buffering) {
-                markDurable(copyRequests.addedTo(after));
+                markDurable(withRequests(after));
             }
         }
         insideTransaction = !last.complete();
@@ -235,8 +271,10 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
     }
 
     private void mark(Delivery.CopyMarker<P> marker) throws Exception {
-        if (marker.begins()) {
-            copyRequests.copyBegins(marker.table());
+        TableCopies.Stage durable = keeper.durableStageOf(marker.table());
+        if (marker.begins() && (durable == null || durable == TableCopies.Stage.RUNNING)) {
+            // The target may empty the table at once, and a crash must not leave a checkpoint that says it has rows.
+            settle();
         }
         TableName announced = marker.announced();
         if (announced != null) {
@@ -255,15 +293,16 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
     private void settle() throws Exception {
         if (delivered != null && !insideTransaction) {
             // A target may ask for a copy after it took the checkpoints to commit, and then must commit again.
-            while (buffering || copyRequested || !keeper.isDurable(copyRequests.addedTo(delivered))) {
+            while (buffering || copyRequested || !keeper.isDurable(withRequests(delivered))) {
                 copyRequested = false;
                 if (target instanceof IExactlyOnceTarget exact) {
-                    exact.commit(keeper.byPartition(copyRequests.addedTo(delivered)));
+                    exact.commit(keeper.byPartition(withRequests(delivered)));
                 } else if (buffering) {
                     target.flush();
                 }
                 buffering = false;
-                markDurable(copyRequests.addedTo(delivered));
+                buffersRows = false;
+                markDurable(withRequests(delivered));
             }
         }
         keeper.store();
@@ -307,11 +346,11 @@ final class TargetWriter<P extends Position<P>> implements TargetContext {
 
     @Override
     public void requestCopy(TableName table) {
-        if (!plan.processor().canCopyTables()) {
+        if (plan.processor().copyableTables().isEmpty()) {
             throw new CdcException("it needs a fresh copy of " + table + ", but the "
                     + plan.processor().type()
                     + " source cannot copy tables. Load the table into the target yourself, and skip this change.");
         }
-        copyRequested |= copyRequests.add(table);
+        copyRequested |= requestedCopies.add(names.atSource(table));
     }
 }

@@ -3,8 +3,6 @@ package io.tailrace.cdc.internal.verify;
 import io.tailrace.cdc.ChangeReader;
 import io.tailrace.cdc.ChangeRecord;
 import io.tailrace.cdc.ChangeSink;
-import io.tailrace.cdc.Column;
-import io.tailrace.cdc.CopyChunk;
 import io.tailrace.cdc.DdlEvent;
 import io.tailrace.cdc.DdlKind;
 import io.tailrace.cdc.EventType;
@@ -12,6 +10,7 @@ import io.tailrace.cdc.MetricRegistry;
 import io.tailrace.cdc.Position;
 import io.tailrace.cdc.ReadRequest;
 import io.tailrace.cdc.Row;
+import io.tailrace.cdc.TableCopies;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.internal.Cleanup;
 import io.tailrace.cdc.internal.Plan;
@@ -33,11 +32,6 @@ final class LogWindow<P extends Position<P>> implements ChangeSink<P> {
 
     private record Request<P>(String service, Map<String, P> positions, Path spillDirectory, MetricRegistry metrics)
             implements ReadRequest<P> {
-        @Override
-        public Map<String, String> copyProgress() {
-            return Map.of();
-        }
-
         @Override
         public boolean untilCaughtUp() {
             return true;
@@ -125,25 +119,13 @@ final class LogWindow<P extends Position<P>> implements ChangeSink<P> {
         if (before != null) {
             tell(table, before);
         }
-        tell(table, before == null ? record.record() : completed(record.record(), before));
+        tell(table, before == null ? record.record() : record.record().orElse(before));
     }
 
     private void tell(TableName table, Row row) {
         if (!listener.changed(table, row)) {
             untraceable.add(table);
         }
-    }
-
-    /** A partial update leaves out what did not change. */
-    private static Row completed(Row after, Row before) {
-        List<Column> columns = after.schema().columns();
-        @Nullable Object[] values = new Object[columns.size()];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = after.isPresent(i)
-                    ? after.valueAt(i)
-                    : before.getOrDefault(columns.get(i).name(), Row.ABSENT);
-        }
-        return Row.of(after.schema(), values);
     }
 
     @Override
@@ -170,7 +152,7 @@ final class LogWindow<P extends Position<P>> implements ChangeSink<P> {
     }
 
     @Override
-    public void copy(CopyChunk chunk) {
-        // A copied row is no change to the source.
+    public TableCopies copies() {
+        throw new IllegalStateException("A reader that only looks must copy no table.");
     }
 }

@@ -14,6 +14,7 @@ import io.tailrace.cdc.processor.mysql.internal.BinlogProcessor;
 import io.tailrace.cdc.processor.mysql.internal.FileUris;
 import io.tailrace.cdc.processor.mysql.internal.MySqlOptions;
 import io.tailrace.cdc.processor.mysql.internal.SkippedTransactions;
+import io.tailrace.cdc.processor.mysql.internal.snapshot.SnapshotLimits;
 import io.tailrace.cdc.processor.mysql.internal.source.BinlogSource;
 import io.tailrace.cdc.processor.mysql.internal.source.Capture;
 import io.tailrace.cdc.processor.mysql.internal.source.FileSource;
@@ -60,6 +61,11 @@ public final class MySqlProcessor {
         private List<String> excludedTables = List.of();
         private List<String> skipped = List.of();
         private Start start;
+        private int snapshotThreads = SnapshotLimits.DEFAULT.threads();
+        private int chunkRows = SnapshotLimits.DEFAULT.chunkRows();
+        private long chunkBytes = SnapshotLimits.DEFAULT.chunkBytes();
+        private long rateLimit = SnapshotLimits.DEFAULT.rowsPerSecond();
+        private Duration quietTimeout = SnapshotLimits.DEFAULT.quietTimeout();
         private final ConnectionDraft connection = new ConnectionDraft();
         private @Nullable Long serverId;
         private @Nullable Duration heartbeat;
@@ -67,7 +73,7 @@ public final class MySqlProcessor {
         private Builder(@Nullable ServerAddress address, @Nullable Path files) {
             this.address = address;
             this.files = files;
-            start = files != null ? Start.earliest() : Start.latest();
+            start = files != null ? Start.earliest() : Start.snapshot();
         }
 
         public Builder user(String user) {
@@ -91,7 +97,7 @@ public final class MySqlProcessor {
             return this;
         }
 
-        /** By default, {@link Start#latest()} for a server and {@link Start#earliest()} for files. */
+        /** By default, {@link Start#snapshot()} for a server and {@link Start#earliest()} for files. */
         public Builder start(Start start) {
             this.start = requireNonNull(start, "start");
             return this;
@@ -138,6 +144,36 @@ public final class MySqlProcessor {
             return this;
         }
 
+        /** Sets how many tables are read at once, each on its own connection. By default one. */
+        public Builder snapshotThreads(int threads) {
+            snapshotThreads = threads;
+            return this;
+        }
+
+        /** Sets the most rows that one read of a copy takes. By default 10,000. */
+        public Builder snapshotChunkRows(int rows) {
+            chunkRows = rows;
+            return this;
+        }
+
+        /** Sets the memory after which one read of a copy takes no more rows. By default 2 MB. */
+        public Builder snapshotChunkBytes(long bytes) {
+            chunkBytes = bytes;
+            return this;
+        }
+
+        /** Sets the most rows that all copies together read in a second. By default 0, for no limit. */
+        public Builder snapshotRateLimit(long rowsPerSecond) {
+            rateLimit = rowsPerSecond;
+            return this;
+        }
+
+        /** Sets how long to look for a moment in which nothing changes a table that has no key. By default 30 s. */
+        public Builder snapshotQuietTimeout(Duration timeout) {
+            quietTimeout = timeout;
+            return this;
+        }
+
         /** Passes over transactions, named by GTID set or {@code file:position}. Each is logged and counted. */
         public Builder skipTransactions(String... names) {
             skipped = List.of(names);
@@ -150,11 +186,16 @@ public final class MySqlProcessor {
          * @throws ConfigException if a setting is missing or wrong
          */
         public IProcessor<?> build() {
+            if (address == null && start.copies()) {
+                throw new ConfigException(
+                        "start", "cannot be snapshot for files, which hold only changes. Use earliest, or a server.");
+            }
             Capture capture = checked("tables", () -> new Capture(tables, excludedTables));
             BinlogSource source = address == null ? new FileSource(requireNonNull(files)) : server(address, capture);
             return new BinlogProcessor(
                     source,
                     start.locator(),
+                    start.copies(),
                     capture,
                     checked("skip_transactions", () -> new SkippedTransactions(skipped)));
         }
@@ -170,7 +211,12 @@ public final class MySqlProcessor {
             if (interval.toMillis() < 1 || interval.compareTo(readTimeout) >= 0) {
                 throw new ConfigException("heartbeat_interval", "must be above zero and shorter than read_timeout.");
             }
-            return new ServerSource(settings, serverId, interval, capture);
+            return new ServerSource(
+                    settings,
+                    serverId,
+                    interval,
+                    capture,
+                    new SnapshotLimits(snapshotThreads, chunkRows, chunkBytes, rateLimit, quietTimeout));
         }
 
         private static <T> T checked(String key, Supplier<T> value) {

@@ -11,8 +11,20 @@ import java.util.function.Function;
 public final class Start {
     private final Function<Binlog, Mark> locator;
 
+    private final boolean copies;
+
     private Start(Function<Binlog, Mark> locator) {
+        this(locator, false);
+    }
+
+    private Start(Function<Binlog, Mark> locator, boolean copies) {
         this.locator = locator;
+        this.copies = copies;
+    }
+
+    /** At the end of the log, with a copy of every captured table woven in. It needs a server. */
+    public static Start snapshot() {
+        return new Start(StartLocator::latest, true);
     }
 
     /** At the end of the log: only new changes. */
@@ -47,5 +59,9 @@ public final class Start {
 
     Function<Binlog, Mark> locator() {
         return locator;
+    }
+
+    boolean copies() {
+        return copies;
     }
 }

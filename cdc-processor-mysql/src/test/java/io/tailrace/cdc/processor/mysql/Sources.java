@@ -32,7 +32,10 @@ final class Sources {
     }
 
     static MySqlProcessor.Builder live(MySqlServer server) {
-        return MySqlProcessor.builder(server.uri()).user(server.captureUser()).password(server.capturePassword());
+        return MySqlProcessor.builder(server.uri())
+                .user(server.captureUser())
+                .password(server.capturePassword())
+                .start(Start.latest());
     }
 
     /** Creates a database with the table {@code t (id, v)}. */

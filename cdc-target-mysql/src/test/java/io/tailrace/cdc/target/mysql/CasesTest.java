@@ -50,6 +50,17 @@ class CasesTest {
                 .allMatch(Verification.Table::isEqual);
     }
 
+    @ParameterizedTest
+    @MethodSource("cases")
+    void copied(String name) throws IOException {
+        Replication replication = replicationFor(name).beginWithSnapshot();
+        replication.processor.snapshotChunkRows(2);
+        replication.source.runScript(CASES.resolve(name), replication.database);
+        replication.catchUp();
+        replication.assertEqual();
+        assertThat(replication.tables()).isNotEmpty();
+    }
+
     private static Replication replicationFor(String name) throws IOException {
         Matcher requires = REQUIRES.matcher(Files.readString(CASES.resolve(name)));
         if (!requires.find() || Servers.source().isAtLeast(requires.group(1))) {

@@ -57,6 +57,13 @@ final class Replication implements CheckpointStore {
         return this;
     }
 
+    /** Creates the database, which the first run will copy. */
+    Replication beginWithSnapshot() {
+        processor.start(Start.snapshot());
+        source.execute("CREATE DATABASE " + database);
+        return this;
+    }
+
     /** Turns DDL off, and creates the database on both sides. */
     Replication beginUserManaged() {
         options = options.executeDdl(false);

@@ -14,11 +14,20 @@ final class Servers {
     static final int MAX_PACKET = 4 << 20;
 
     private static MySqlServer replica;
+    private static MySqlServer withoutGtids;
 
     private Servers() {}
 
     static MySqlServer source() {
         return MySqlServer.shared();
+    }
+
+    /** Tests may purge the log of the one without GTIDs. */
+    static synchronized MySqlServer source(boolean gtids) {
+        if (!gtids && withoutGtids == null) {
+            withoutGtids = MySqlServer.builder().gtids(false).start();
+        }
+        return gtids ? source() : withoutGtids;
     }
 
     static synchronized MySqlServer replica() {

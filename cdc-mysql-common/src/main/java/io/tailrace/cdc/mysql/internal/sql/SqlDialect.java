@@ -10,6 +10,8 @@ public record SqlDialect(long sqlMode, int serverVersion) {
     public static final long ANSI_QUOTES = 1L << 2;
     public static final long NO_BACKSLASH_ESCAPES = 1L << 20;
 
+    public static final long ALLOW_INVALID_DATES = 1L << 25;
+
     boolean hasAnsiQuotes() {
         return (sqlMode & ANSI_QUOTES) != 0;
     }

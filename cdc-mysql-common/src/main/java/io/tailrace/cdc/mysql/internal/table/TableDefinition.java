@@ -24,9 +24,15 @@ public final class TableDefinition {
     private final List<SelectedColumn> columns;
     private final Set<String> generatedColumns;
     private final @Nullable TableKey key;
+    private final boolean hasTransactions;
 
     private TableDefinition(
-            TableName name, List<SelectedColumn> columns, Set<String> generatedColumns, @Nullable TableKey key) {
+            TableName name,
+            List<SelectedColumn> columns,
+            Set<String> generatedColumns,
+            @Nullable TableKey key,
+            boolean hasTransactions) {
+        this.hasTransactions = hasTransactions;
         this.columns = List.copyOf(columns);
         this.generatedColumns = Set.copyOf(generatedColumns);
         this.key = key;
@@ -43,8 +49,7 @@ public final class TableDefinition {
      * @throws SQLException also if the user may not read all of the table
      */
     public static @Nullable TableDefinition read(Connection connection, TableName name) throws SQLException {
-        String where = " WHERE table_schema = " + nameLiteral(name.schema()) + " AND table_name = "
-                + nameLiteral(name.table());
+        String where = where(name);
         List<Map<String, String>> tables = Queries.rows(
                 connection, "SELECT table_type, engine, create_options FROM information_schema.tables" + where);
         if (!tables.isEmpty() && !"BASE TABLE".equals(tables.get(0).get("table_type"))) {
@@ -52,7 +57,7 @@ public final class TableDefinition {
         }
         try {
             // information_schema leaves out what is denied, without a word.
-            Queries.execute(connection, "SELECT * FROM " + quoted(name) + " LIMIT 0");
+            Queries.execute(connection, "SELECT * FROM " + Quoting.table(name) + " LIMIT 0");
             return tables.isEmpty() ? null : describe(connection, name, where, tables.get(0));
         } catch (SQLException e) {
             if (NO_SUCH_TABLE.contains(e.getErrorCode())) {
@@ -84,7 +89,9 @@ public final class TableDefinition {
         boolean clustered = "InnoDB".equals(table.get("engine"))
                 && !table.getOrDefault("create_options", "").contains("partitioned");
         TableKey key = inKey.isEmpty() ? null : TableKey.read(connection, name, columns, inKey, clustered);
-        return columns.isEmpty() ? null : new TableDefinition(name, columns, generated, key);
+        return columns.isEmpty()
+                ? null
+                : new TableDefinition(name, columns, generated, key, "InnoDB".equals(table.get("engine")));
     }
 
     /** Equals the binlog's, but for ENUM and SET labels that the server cannot describe in utf8mb3, such as emoji. */
@@ -116,11 +123,16 @@ public final class TableDefinition {
     /** Returns a query for all columns and then for the further expressions. */
     String select(List<String> further) {
         return Stream.concat(columns.stream().map(SelectedColumn::expression), further.stream())
-                .collect(Collectors.joining(", ", "SELECT ", " FROM " + quoted(schema.name())));
+                .collect(Collectors.joining(", ", "SELECT ", " FROM " + Quoting.table(schema.name())));
     }
 
-    static String quoted(TableName name) {
-        return Quoting.identifier(name.schema()) + "." + Quoting.identifier(name.table());
+    /** Returns the condition for a table's rows in a view of information_schema. */
+    public static String where(TableName name) {
+        return " WHERE table_schema = " + nameLiteral(name.schema()) + " AND table_name = " + nameLiteral(name.table());
+    }
+
+    public boolean hasTransactions() {
+        return hasTransactions;
     }
 
     /** In the dictionary's own character set, so that its index serves and the server's rule for case holds. */

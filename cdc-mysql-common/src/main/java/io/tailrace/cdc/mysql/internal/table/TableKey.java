@@ -62,7 +62,7 @@ final class TableKey {
                 columns.stream().map(column -> column.column().name()).toList();
         // Unlike information_schema, this lists the indexes in the server's order of preference.
         Map<String, List<Map<String, String>>> indexes =
-                Queries.rows(connection, "SHOW INDEX FROM " + TableDefinition.quoted(table)).stream()
+                Queries.rows(connection, "SHOW INDEX FROM " + Quoting.table(table)).stream()
                         .filter(row -> "0".equals(row.get("non_unique")))
                         .collect(Collectors.groupingBy(
                                 row -> row.getOrDefault("key_name", ""), LinkedHashMap::new, Collectors.toList()));

@@ -37,7 +37,7 @@ public final class TableReader {
      * reaches {@code maxBytes} of heap. There may be fewer while the size of the table's rows is being learned.
      *
      * @param cursor from the chunk before; null for the first
-     * @param forShare whether to lock the rows, which waits for the transactions that changed them
+     * @param forShare whether to lock the rows, which waits for a transaction that holds the only one, and fails at once for more
      * @throws IllegalArgumentException if the table has no key, or does not {@linkplain TableDefinition#accepts accept}
      *     the cursor
      */
@@ -46,7 +46,8 @@ public final class TableReader {
         TableKey key = table.key();
         // Rows past the byte limit are sent in vain, so the server is asked for no more than are likely to fit.
         int limit = (int) Math.min(maxRows, table.schema().name().equals(lastTable) ? rowsThatFit : FIRST_LIMIT);
-        String sql = table.select(key.cursorExpressions()) + key.rowsAfter(cursor) + " LIMIT " + limit + lock(forShare);
+        String sql = table.select(key.cursorExpressions()) + key.rowsAfter(cursor) + " LIMIT " + limit
+                + lock(forShare, limit);
         try (RowStream stream = new RowStream(connection, table, sql)) {
             List<Row> rows = stream.next(limit, maxBytes);
             if (rows.isEmpty()) {
@@ -74,7 +75,7 @@ public final class TableReader {
             String condition = keys.subList(from, Math.min(keys.size(), from + KEYS_PER_QUERY)).stream()
                     .map(table.key()::sameAs)
                     .collect(Collectors.joining(" OR "));
-            String sql = table.select(List.of()) + " WHERE " + condition + lock(forShare);
+            String sql = table.select(List.of()) + " WHERE " + condition + lock(forShare, keys.size());
             try (RowStream stream = new RowStream(connection, table, sql)) {
                 found.addAll(stream.next(Integer.MAX_VALUE, Long.MAX_VALUE));
             }
@@ -82,7 +83,8 @@ public final class TableReader {
         return found;
     }
 
-    private static String lock(boolean forShare) {
-        return forShare ? " FOR SHARE" : "";
+    /** Waiting for one row while holding others could deadlock, and the server might pick the application's side to fail. */
+    private static String lock(boolean forShare, int rows) {
+        return !forShare ? "" : rows == 1 ? " FOR SHARE" : " FOR SHARE NOWAIT";
     }
 }

@@ -8,9 +8,11 @@ import io.tailrace.cdc.Problem;
 import io.tailrace.cdc.ReadRequest;
 import io.tailrace.cdc.RetryableException;
 import io.tailrace.cdc.StoredTables;
+import io.tailrace.cdc.TableFilter;
 import io.tailrace.cdc.processor.mysql.internal.source.Binlog;
 import io.tailrace.cdc.processor.mysql.internal.source.BinlogSource;
 import io.tailrace.cdc.processor.mysql.internal.source.Capture;
+import io.tailrace.cdc.processor.mysql.internal.source.ServerSource;
 import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
 import io.tailrace.cdc.processor.mysql.internal.transaction.Transaction;
 import io.tailrace.cdc.processor.mysql.internal.transaction.TransactionReader;
@@ -37,6 +39,7 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
 
     private final BinlogSource source;
     private final Function<Binlog, Mark> start;
+    private final boolean startsWithCopy;
     private final Capture capture;
     private final SkippedTransactions skipped;
     private final Set<String> warningsGiven = ConcurrentHashMap.newKeySet();
@@ -44,9 +47,14 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
     private volatile @Nullable String serverUuid;
 
     public BinlogProcessor(
-            BinlogSource source, Function<Binlog, Mark> start, Capture capture, SkippedTransactions skipped) {
+            BinlogSource source,
+            Function<Binlog, Mark> start,
+            boolean startsWithCopy,
+            Capture capture,
+            SkippedTransactions skipped) {
         this.source = source;
         this.start = start;
+        this.startsWithCopy = startsWithCopy;
         this.capture = capture;
         this.skipped = skipped;
     }
@@ -62,8 +70,26 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
         LOG.log(
                 Level.INFO,
                 () -> "No checkpoint yet: starting after " + position.delivered()
-                        + ". Earlier changes and existing rows are not delivered.");
+                        + (startsWithCopy
+                                ? ", with a copy of the existing rows."
+                                : ". Earlier changes and existing rows are not delivered."));
         return position;
+    }
+
+    @Override
+    public BinlogPosition endPosition() {
+        Binlog log = source.inspect();
+        return BinlogPosition.startingAt(log, StartLocator.latest(log));
+    }
+
+    @Override
+    public Optional<TableFilter> copyableTables() {
+        return source instanceof ServerSource ? Optional.of(capture.filter()) : Optional.empty();
+    }
+
+    @Override
+    public boolean startsWithCopy() {
+        return startsWithCopy;
     }
 
     private BinlogPosition locateStart(Binlog log) {
@@ -86,7 +112,12 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
             Binlog log = request.onlyLooks() ? source.forSecondReader().inspect() : inspectWorkingSource();
             serverUuid = log.serverUuid();
             return new BinlogReader(
-                    log, new ResumePlanner(log).plan(described(request.positions())), request, capture, skipped);
+                    log,
+                    new ResumePlanner(log).plan(described(request.positions())),
+                    request,
+                    capture,
+                    skipped,
+                    source instanceof ServerSource server && !request.onlyLooks() ? server : null);
         });
         openedBefore = true;
         return reader;

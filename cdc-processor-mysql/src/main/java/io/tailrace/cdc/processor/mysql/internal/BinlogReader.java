@@ -3,8 +3,12 @@ package io.tailrace.cdc.processor.mysql.internal;
 import io.tailrace.cdc.ChangeReader;
 import io.tailrace.cdc.ChangeSink;
 import io.tailrace.cdc.ReadRequest;
+import io.tailrace.cdc.processor.mysql.internal.binlog.GtidSet;
+import io.tailrace.cdc.processor.mysql.internal.snapshot.Place;
+import io.tailrace.cdc.processor.mysql.internal.snapshot.Snapshot;
 import io.tailrace.cdc.processor.mysql.internal.source.Binlog;
 import io.tailrace.cdc.processor.mysql.internal.source.Capture;
+import io.tailrace.cdc.processor.mysql.internal.source.ServerSource;
 import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
 import io.tailrace.cdc.processor.mysql.internal.transaction.Transaction;
 import io.tailrace.cdc.processor.mysql.internal.transaction.TransactionReader;
@@ -24,11 +28,30 @@ final class BinlogReader implements ChangeReader<BinlogPosition> {
     private final SkippedTransactions skipped;
     private final LongAdder skipCounter;
     private final @Nullable Mark stopAt;
+    private final String service;
+    private final boolean skipsByGtid;
+    private final GtidSet earlierGtids;
+
+    /** Null once the first poll has looked for tables to copy, and for a reader that copies none. */
+    private @Nullable ServerSource copySource;
+
+    private @Nullable Snapshot snapshot;
     private boolean byGtid;
     private boolean cascadesReported;
 
     BinlogReader(
-            Binlog log, Mark start, ReadRequest<BinlogPosition> request, Capture capture, SkippedTransactions skipped) {
+            Binlog log,
+            Mark start,
+            ReadRequest<BinlogPosition> request,
+            Capture capture,
+            SkippedTransactions skipped,
+            @Nullable ServerSource copySource) {
+        this.copySource = copySource;
+        service = request.service();
+        skipsByGtid = !start.hasFile();
+        earlierGtids = request.positions().values().stream()
+                .map(at -> at.delivered().gtids())
+                .reduce(GtidSet.EMPTY, GtidSet::union);
         this.log = log;
         this.skipped = skipped;
         prepared = new PreparedTransactions(log, request.spillDirectory());
@@ -45,7 +68,10 @@ final class BinlogReader implements ChangeReader<BinlogPosition> {
     }
 
     @Override
-    public boolean poll(ChangeSink<BinlogPosition> sink) {
+    public boolean poll(ChangeSink<BinlogPosition> sink) throws InterruptedException {
+        if (copy(sink)) {
+            return true;
+        }
         do {
             if (reader.step()) {
                 Transaction transaction = reader.finished();
@@ -56,11 +82,32 @@ final class BinlogReader implements ChangeReader<BinlogPosition> {
                 reportCascades(sink);
                 if (isCaughtUp()) {
                     return false;
+                } else if (snapshot != null && snapshot.isDueAt(reader.mark())) {
+                    return true;
                 }
             }
         } while (reader.stream().hasBuffered());
         reportCascades(sink);
         return !reader.stream().hasEnded() && !isCaughtUp();
+    }
+
+    /** Takes a step of the snapshot, if there is one, and returns whether the log must wait for another. */
+    private boolean copy(ChangeSink<BinlogPosition> sink) throws InterruptedException {
+        if (copySource != null && Snapshot.isNeededFor(sink.copies())) {
+            snapshot = new Snapshot(copySource, log, sink.copies(), service);
+            reader.stream().hurry(true);
+        }
+        copySource = null;
+        if (snapshot == null) {
+            return false;
+        }
+        boolean holdsLog = snapshot.step(new Place(reader.mark(), skipsByGtid, earlierGtids));
+        if (snapshot.isDone()) {
+            snapshot.close();
+            snapshot = null;
+            reader.stream().hurry(isCaughtUp());
+        }
+        return holdsLog;
     }
 
     /** The server shows today's keys, which a target that is catching up need not have yet. */
@@ -72,7 +119,7 @@ final class BinlogReader implements ChangeReader<BinlogPosition> {
     }
 
     private boolean isCaughtUp() {
-        return stopAt != null && !reader.mark().isBefore(stopAt);
+        return stopAt != null && snapshot == null && !reader.mark().isBefore(stopAt);
     }
 
     private void pass(Transaction transaction, ChangeSink<BinlogPosition> sink) {
@@ -80,7 +127,7 @@ final class BinlogReader implements ChangeReader<BinlogPosition> {
         switch (transaction.kind()) {
             case COMMITTED -> {
                 if (sink.begin(transaction.name()) && !skips(transaction)) {
-                    emitter.emit(transaction, transaction, sink);
+                    emitter.emit(transaction, transaction, sink, snapshot);
                 }
             }
             case XA_PREPARE -> {
@@ -98,7 +145,7 @@ final class BinlogReader implements ChangeReader<BinlogPosition> {
             if (sink.begin(commit.name()) && !skips(commit)) {
                 logged = logged != null ? logged : prepared.search(commit);
                 if (!skips(logged)) {
-                    emitter.emit(logged, commit, sink);
+                    emitter.emit(logged, commit, sink, snapshot);
                 }
             }
         } finally {
@@ -135,7 +182,8 @@ final class BinlogReader implements ChangeReader<BinlogPosition> {
 
     @Override
     public void close() {
-        try (prepared) {
+        try (prepared;
+                Snapshot copying = snapshot) {
             reader.close();
         }
     }

@@ -14,6 +14,7 @@ import io.tailrace.cdc.processor.mysql.internal.binlog.MalformedEventException;
 import io.tailrace.cdc.processor.mysql.internal.binlog.QueryEvent;
 import io.tailrace.cdc.processor.mysql.internal.rows.RowsDecoder;
 import io.tailrace.cdc.processor.mysql.internal.rows.UndecodableRowsException;
+import io.tailrace.cdc.processor.mysql.internal.snapshot.Snapshot;
 import io.tailrace.cdc.processor.mysql.internal.source.Binlog;
 import io.tailrace.cdc.processor.mysql.internal.source.Capture;
 import io.tailrace.cdc.processor.mysql.internal.source.CascadingKey;
@@ -21,9 +22,9 @@ import io.tailrace.cdc.processor.mysql.internal.transaction.Transaction;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes a committed transaction's events into records and schema changes. */
@@ -47,8 +48,9 @@ final class ChangeEmitter {
      *
      * @param logged the group that holds them
      * @param commit the group that commits them: the same one, except for XA in two phases
+     * @param snapshot the copies that are under way, which must see the changes too
      */
-    void emit(Transaction logged, Transaction commit, ChangeSink<?> sink) {
+    void emit(Transaction logged, Transaction commit, ChangeSink<?> sink, @Nullable Snapshot snapshot) {
         String problem = logged.problem();
         if (problem != null) {
             throw commit.refusal(problem);
@@ -60,13 +62,19 @@ final class ChangeEmitter {
                 .transactionId(logged.id())
                 .service(service)
                 .source(file);
+        Consumer<ChangeRecord> records = snapshot == null
+                ? sink::record
+                : record -> {
+                    sink.record(record);
+                    snapshot.observe(commit, record);
+                };
         sequence = 0;
         logged.events().forEach(event -> {
             try {
                 switch (event.type()) {
                     case Event.TABLE_MAP -> rows.map(event);
-                    case Event.QUERY -> emitDdl(event, logged, globalId, sink);
-                    default -> sequence = rows.decode(event, template, sequence, sink::record);
+                    case Event.QUERY -> emitDdl(event, logged, globalId, sink, snapshot);
+                    default -> sequence = rows.decode(event, template, sequence, records);
                 }
             } catch (UndecodableRowsException e) {
                 throw commit.refusal(String.valueOf(e.getMessage()));
@@ -76,19 +84,24 @@ final class ChangeEmitter {
         });
     }
 
-    private void emitDdl(Event event, Transaction transaction, @Nullable String globalId, ChangeSink<?> sink) {
+    private void emitDdl(
+            Event event,
+            Transaction transaction,
+            @Nullable String globalId,
+            ChangeSink<?> sink,
+            @Nullable Snapshot snapshot) {
         QueryEvent query = QueryEvent.parse(event);
         LoggedStatement statement = query.analyze(transaction.serverVersion());
         String schema = statement.schema();
         DdlEvent ddl = DdlEvent.builder(statement.kind())
                 .service(service)
-                .schemaName(schema == null ? null : stored(schema))
+                .schemaName(schema == null ? null : log.stored(schema))
                 .changedTables(
-                        statement.changedTables().stream().map(this::stored).toList())
+                        statement.changedTables().stream().map(log::stored).toList())
                 .referencedTables(
-                        statement.referencedTables().stream().map(this::stored).toList())
+                        statement.referencedTables().stream().map(log::stored).toList())
                 .renames(statement.renames().stream()
-                        .map(rename -> new TableRename(stored(rename.from()), stored(rename.to())))
+                        .map(rename -> new TableRename(log.stored(rename.from()), log.stored(rename.to())))
                         .toList())
                 .statement(statement.statement())
                 .globalId(globalId)
@@ -103,12 +116,15 @@ final class ChangeEmitter {
         DdlEvent captured = capture.narrow(ddl);
         if (captured != null) {
             sink.ddl(captured);
+            if (snapshot != null) {
+                snapshot.observe(captured);
+            }
             if (log.hidesCascades(transaction.serverVersion())) {
                 for (TableName parent : statement.cascadingParents()) {
                     TableName child = statement.renames().isEmpty()
                             ? statement.changedTables().get(0)
                             : statement.renames().get(0).to();
-                    report(new CascadingKey(stored(child), stored(parent)), sink);
+                    report(new CascadingKey(log.stored(child), log.stored(parent)), sink);
                 }
             }
         }
@@ -128,13 +144,5 @@ final class ChangeEmitter {
             settings.put(SystemZone.SETTING, log.systemZone());
         }
         return settings;
-    }
-
-    private TableName stored(TableName written) {
-        return new TableName(stored(written.schema()), stored(written.table()));
-    }
-
-    private String stored(String written) {
-        return log.foldsNames() ? written.toLowerCase(Locale.ROOT) : written;
     }
 }

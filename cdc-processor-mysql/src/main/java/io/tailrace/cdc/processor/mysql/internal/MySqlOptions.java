@@ -4,6 +4,7 @@ import io.tailrace.cdc.Option;
 import io.tailrace.cdc.TableFilter;
 import io.tailrace.cdc.mysql.internal.connection.ConnectionOptions;
 import io.tailrace.cdc.processor.mysql.Start;
+import io.tailrace.cdc.processor.mysql.internal.snapshot.SnapshotLimits;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -24,7 +25,9 @@ public final class MySqlOptions {
             });
     static final Option<List<String>> EXCLUDE_TABLES = globs("exclude_tables", "Globs of tables to leave out.");
     static final Option<Start> START = Option.of(
-            "start", "Where a target without a checkpoint begins: latest, or for files earliest.", StartParser::parse);
+            "start",
+            "Where a target without a checkpoint begins: snapshot, or for files earliest.",
+            StartParser::parse);
     static final Option<Long> SERVER_ID =
             Option.number("server_id", "The replica id to read under; by default a random one.", 1, MAX_SERVER_ID);
     static final Option<Duration> HEARTBEAT_INTERVAL = Option.duration(
@@ -32,6 +35,20 @@ public final class MySqlOptions {
     static final Option<List<String>> SKIP_TRANSACTIONS = checked(
             Option.texts("skip_transactions", "GTIDs, or file:position, of transactions to pass over."),
             SkippedTransactions::new);
+
+    static final Option<Integer> SNAPSHOT_THREADS = Option.number(
+                    "snapshot_threads", "How many tables are read at once.", 1, SnapshotLimits.MAX_THREADS)
+            .map(Long::intValue);
+    static final Option<Integer> SNAPSHOT_CHUNK_ROWS = Option.number(
+                    "snapshot_chunk_rows", "The most rows of one read.", 1, SnapshotLimits.MAX_CHUNK_ROWS)
+            .map(Long::intValue);
+    static final Option<Long> SNAPSHOT_CHUNK_SIZE =
+            Option.size("snapshot_chunk_size", "The size after which a read takes no more rows.");
+    static final Option<Long> SNAPSHOT_RATE_LIMIT = Option.number(
+            "snapshot_rate_limit", "The most rows to read in a second; 0 for no limit.", 0, Long.MAX_VALUE);
+    static final Option<Duration> SNAPSHOT_QUIET_TIMEOUT = Option.duration(
+            "snapshot_quiet_timeout",
+            "How long to look for a moment in which nothing changes a table that has no key.");
 
     private MySqlOptions() {}
 

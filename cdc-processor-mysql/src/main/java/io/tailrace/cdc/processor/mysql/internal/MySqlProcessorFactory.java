@@ -29,7 +29,12 @@ public final class MySqlProcessorFactory implements ProcessorFactory {
                 MySqlOptions.START,
                 MySqlOptions.SERVER_ID,
                 MySqlOptions.HEARTBEAT_INTERVAL,
-                MySqlOptions.SKIP_TRANSACTIONS));
+                MySqlOptions.SKIP_TRANSACTIONS,
+                MySqlOptions.SNAPSHOT_THREADS,
+                MySqlOptions.SNAPSHOT_CHUNK_ROWS,
+                MySqlOptions.SNAPSHOT_CHUNK_SIZE,
+                MySqlOptions.SNAPSHOT_RATE_LIMIT,
+                MySqlOptions.SNAPSHOT_QUIET_TIMEOUT));
         options.addAll(ConnectionOptions.ALL);
         return options;
     }
@@ -48,6 +53,11 @@ public final class MySqlProcessorFactory implements ProcessorFactory {
         settings.find(MySqlOptions.HEARTBEAT_INTERVAL).ifPresent(builder::heartbeatInterval);
         settings.find(MySqlOptions.SKIP_TRANSACTIONS)
                 .ifPresent(names -> builder.skipTransactions(names.toArray(String[]::new)));
+        settings.find(MySqlOptions.SNAPSHOT_THREADS).ifPresent(builder::snapshotThreads);
+        settings.find(MySqlOptions.SNAPSHOT_CHUNK_ROWS).ifPresent(builder::snapshotChunkRows);
+        settings.find(MySqlOptions.SNAPSHOT_CHUNK_SIZE).ifPresent(builder::snapshotChunkBytes);
+        settings.find(MySqlOptions.SNAPSHOT_RATE_LIMIT).ifPresent(builder::snapshotRateLimit);
+        settings.find(MySqlOptions.SNAPSHOT_QUIET_TIMEOUT).ifPresent(builder::snapshotQuietTimeout);
         settings.find(ConnectionOptions.USER).ifPresent(builder::user);
         settings.find(ConnectionOptions.PASSWORD).map(Secret::reveal).ifPresent(builder::password);
         settings.find(ConnectionOptions.TLS).ifPresent(builder::tls);

@@ -16,8 +16,9 @@ import java.util.regex.Pattern;
 
 /** Reads {@code start}: a word, a section, or one of the sections' values alone as the command line gives it. */
 final class StartParser {
-    private static final String FORMS = "must be latest, earliest, {gtid: <set>}, {file: <name>, position: <offset>} or"
-            + " {time: 2024-02-29T10:00:00Z}.";
+    private static final String FORMS =
+            "must be snapshot, latest, earliest, {gtid: <set>}, {file: <name>, position: <offset>} or"
+                    + " {time: 2024-02-29T10:00:00Z}.";
     private static final Pattern TIME =
             Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?:[T ]+([\\d:.]+))? ?(Z|UTC|[+-][\\d:]+)?");
     private static final Pattern EPOCH_SECONDS = Pattern.compile("\\d{9,10}");
@@ -57,8 +58,7 @@ final class StartParser {
         } else if (text.equalsIgnoreCase("earliest")) {
             return Start.earliest();
         } else if (text.equalsIgnoreCase("snapshot")) {
-            throw new IllegalArgumentException(
-                    "cannot be snapshot: this release does not copy existing rows. It " + FORMS);
+            return Start.snapshot();
         } else if (Gtid.startsWithUuid(text)) {
             return Start.afterGtids(text);
         } else if (TIME.matcher(text).lookingAt() || EPOCH_SECONDS.matcher(text).matches()) {
@@ -67,7 +67,7 @@ final class StartParser {
             return Start.at(place.group(1), offset(place.group(2)));
         }
         throw new IllegalArgumentException(
-                "must be latest, earliest, a GTID set, a place such as binlog.000007:1234, or a time such as 2024-02-29T10:00:00Z.");
+                "must be snapshot, latest, earliest, a GTID set, a place such as binlog.000007:1234, or a time such as 2024-02-29T10:00:00Z.");
     }
 
     private static long offset(String text) {

@@ -6,13 +6,13 @@ import io.tailrace.cdc.DdlEvent;
 import io.tailrace.cdc.DdlKind;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TableRename;
+import io.tailrace.cdc.internal.filter.RenameChain;
 import io.tailrace.cdc.mysql.internal.sql.Quoting;
 import io.tailrace.cdc.mysql.internal.sql.SystemSchemas;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +31,7 @@ final class DdlPlan {
     private final DdlText text;
     private final String service;
     private final boolean keepsDropped;
+    private final boolean keepsHistory;
     private final List<DdlStep> steps = new ArrayList<>();
     private final Set<TableName> copies = new LinkedHashSet<>();
 
@@ -39,10 +40,17 @@ final class DdlPlan {
         this.text = text;
         this.service = service;
         keepsDropped = skipped.contains(DdlKind.DROP_TABLE) || skipped.contains(DdlKind.DROP_SCHEMA);
+        keepsHistory = !skipped.isEmpty();
         switch (event.kind()) {
             case CREATE_SCHEMA -> createSchema();
             case DROP_SCHEMA -> steps.add(DdlStep.repeatable("DROP DATABASE IF EXISTS " + quotedSchema()));
-            case CREATE_TABLE -> createTable();
+            case CREATE_TABLE -> {
+                if (event.isSnapshot()) {
+                    replaceTable();
+                } else {
+                    createTable();
+                }
+            }
             case ALTER_TABLE -> alterTable();
             case RENAME_TABLE -> rename();
             case DROP_TABLE -> drop(captured());
@@ -67,9 +75,22 @@ final class DdlPlan {
     private void createSchema() {
         steps.add(statement().ignoring(SCHEMA_EXISTS));
         // One that the user made ahead must give its tables the same defaults.
-        text.schemaOptions(event.settings().get("collation_server"))
+        (text.allowsExisting() && !event.isSnapshot()
+                        ? Optional.<String>empty()
+                        : text.schemaOptions(event.settings().get("collation_server")))
                 .ifPresent(options -> steps.add(DdlStep.repeatable("ALTER DATABASE " + quotedSchema() + " " + options)
                         .inSourceSession()));
+    }
+
+    private void replaceTable() {
+        TableName table = event.changedTables().get(0);
+        ensureSchema(table.schema());
+        if (keepsHistory) {
+            moveAside(table);
+        } else {
+            drop(List.of(table));
+        }
+        steps.add(statement());
     }
 
     private void createTable() {
@@ -100,14 +121,11 @@ final class DdlPlan {
 
     /** Works from where each table ends up, since the names on the way there may be outside the capture. */
     private void rename() {
-        Map<TableName, TableName> origins = new LinkedHashMap<>();
-        for (TableRename rename : event.renames()) {
-            TableName origin = origins.remove(rename.from());
-            origins.put(rename.to(), origin != null ? origin : rename.from());
-        }
         List<TableName> leaving = new ArrayList<>();
         List<TableRename> moves = new ArrayList<>();
-        origins.forEach((name, origin) -> {
+        for (RenameChain chain : RenameChain.of(event.renames())) {
+            TableName origin = chain.origin();
+            TableName name = chain.destination();
             if (isCaptured(name) && isCaptured(origin)) {
                 moves.add(new TableRename(origin, name));
             } else if (isCaptured(name)) {
@@ -115,7 +133,7 @@ final class DdlPlan {
             } else if (isCaptured(origin)) {
                 leaving.add(origin);
             }
-        });
+        }
         if (!keepsDropped) {
             drop(leaving);
         }
@@ -169,14 +187,18 @@ final class DdlPlan {
     /** A table that was kept for its history steps aside when the source uses its name again. */
     private void makeRoomFor(TableName table) {
         if (keepsDropped) {
-            String suffix = "_dropped_" + event.eventTimestamp() + "_"
-                    + Digests.of(event.id() + table).substring(0, 4);
-            String stem = table.table().substring(0, Math.min(table.table().length(), LONGEST_NAME - suffix.length()));
-            TableName aside = new TableName(table.schema(), stem + suffix);
-            steps.add(renaming(List.of(new TableRename(table, aside)))
-                    .shownBy(List.of(aside), false)
-                    .ignoring(NO_SUCH_TABLE, NO_SUCH_SCHEMA));
+            moveAside(table);
         }
+    }
+
+    private void moveAside(TableName table) {
+        String suffix = "_dropped_" + event.eventTimestamp() + "_"
+                + Digests.of(event.id() + table).substring(0, 4);
+        String stem = table.table().substring(0, Math.min(table.table().length(), LONGEST_NAME - suffix.length()));
+        TableName aside = new TableName(table.schema(), stem + suffix);
+        steps.add(renaming(List.of(new TableRename(table, aside)))
+                .shownBy(List.of(aside), false)
+                .ignoring(NO_SUCH_TABLE, NO_SUCH_SCHEMA));
     }
 
     private static DdlStep renaming(List<TableRename> renames) {

@@ -12,6 +12,7 @@ import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.regex.Pattern;
@@ -63,6 +64,10 @@ final class DdlReplayer {
         DdlText text = adapted(event, source);
         DdlPlan plan =
                 new DdlPlan(event, text, context.service(), context.options().skipDdl());
+        if (event.isSnapshot()) {
+            replayDefinition(event, plan, source);
+            return;
+        }
         plan.copies().forEach(table -> requestCopy(event, table));
         if (plan.copies().isEmpty() && mayComeOutDifferent(event, text, source)) {
             requestCopy(
@@ -80,7 +85,13 @@ final class DdlReplayer {
             Note note = new Note(index, digest(step), event.id());
             boolean ranAlready = index == noted.step() && !noted.digest().equals(NOT_RUN) && !noted.equals(note);
             if (!ranAlready) {
-                run(event, step, note, source);
+                ledger.noteDdlStep(note.toString());
+                Optional<SQLException> refusal = run(step, source);
+                if (refusal.isPresent()) {
+                    // What the user changes to mend this must not look like the statement's own work.
+                    ledger.noteDdlStep(new Note(index, NOT_RUN, event.id()).toString());
+                    refused(event, refusal.get());
+                }
             }
         }
         if (timestamps != null && event.kind() == DdlKind.CREATE_TABLE) {
@@ -89,6 +100,23 @@ final class DdlReplayer {
             timestamps.addTo(event.changedTables().get(0));
         }
         ledger.finishDdl();
+    }
+
+    /** A copy's definition replaces whatever is there, so it is safe to repeat and needs no notes. */
+    private void replayDefinition(DdlEvent event, DdlPlan plan, SourceSession source) throws SQLException {
+        ledger.requireOwnership();
+        if (hasRows(event)) {
+            LOG.log(
+                    Level.WARNING,
+                    () -> event.changedTables().get(0) + " on " + session
+                            + " has rows, and is replaced by a fresh copy.");
+        }
+        for (DdlStep step : plan.steps()) {
+            run(step, source).ifPresent(error -> refused(event, error));
+        }
+        if (timestamps != null && event.kind() == DdlKind.CREATE_TABLE) {
+            timestamps.addTo(event.changedTables().get(0));
+        }
     }
 
     private static DdlText adapted(DdlEvent event, SourceSession source) throws SQLException {
@@ -135,23 +163,20 @@ final class DdlReplayer {
         }
     }
 
-    private void run(DdlEvent event, DdlStep step, Note note, SourceSession source) throws SQLException {
-        ledger.noteDdlStep(note.toString());
+    /** Returns the server's refusal, if it has one. */
+    private Optional<SQLException> run(DdlStep step, SourceSession source) throws SQLException {
         try {
             if (step.asSource()) {
                 source.execute(step.sql());
             } else {
                 session.executeUntimed(step.sql());
             }
+            return Optional.empty();
         } catch (SQLException e) {
             if (Errors.mayPass(e, session.settings())) {
                 throw e;
             }
-            if (!step.harmlessErrors().contains(e.getErrorCode())) {
-                // What the user changes to mend this must not look like the statement's own work.
-                ledger.noteDdlStep(new Note(note.step(), NOT_RUN, note.eventId()).toString());
-                refused(event, e);
-            }
+            return step.harmlessErrors().contains(e.getErrorCode()) ? Optional.empty() : Optional.of(e);
         }
     }
 
@@ -159,9 +184,12 @@ final class DdlReplayer {
         String reason = error.getSQLState().startsWith("42") ? error.getMessage() : Errors.reason(error);
         String message = session + " refused " + event + ": " + reason + ". ";
         if (!OPTIONAL.contains(event.kind())) {
+            String byHand = event.isSnapshot()
+                    ? " Or create the tables yourself, and turn execute_ddl off."
+                    : " If you make the change by hand instead, add \"" + transactionOf(event)
+                            + "\" to the source's 'skip_transactions'.";
             throw new CdcException(message + Errors.fixFor(error, session.settings())
-                    + " Then start again; nothing is lost. If you" + " make the change by hand instead, add \""
-                    + transactionOf(event) + "\" to the source's 'skip_transactions'.");
+                    + " Then start again; nothing is lost." + byHand);
         }
         failedOptional.increment();
         LOG.log(Level.WARNING, () -> message + "It holds no rows, so the pipeline goes on without it.");

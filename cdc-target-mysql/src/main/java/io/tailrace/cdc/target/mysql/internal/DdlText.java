@@ -101,11 +101,9 @@ final class DdlText {
                 .isPresent();
     }
 
-    /** For {@code CREATE DATABASE} without {@code IF NOT EXISTS}, returns options that give an existing one the same collation. */
+    /** For {@code CREATE DATABASE} , returns options that give an existing one the same collation. */
     Optional<String> schemaOptions(@Nullable String serverCollation) {
-        if (allowsExisting()) {
-            return Optional.empty();
-        }
+
         StringJoiner options = new StringJoiner(" ");
         find(i -> i > 2 && (is(i, "COLLATE") || is(i, "CHARSET") || is(i, "SET")))
                 .forEach(i -> options.add((is(i, "COLLATE") ? "COLLATE " : "CHARSET ")

@@ -8,11 +8,9 @@ import io.tailrace.cdc.EventType;
 import io.tailrace.cdc.Row;
 import io.tailrace.cdc.TableSchema;
 import io.tailrace.cdc.mysql.internal.sql.Quoting;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** How records of one layout go into the replica's table. All that depends on the two layouts is worked out once, here. */
 final class Mapping {
@@ -150,20 +148,6 @@ final class Mapping {
             }
         }
         return false;
-    }
-
-    /** Returns a value that is equal for rows whose keys have the same bytes. */
-    Object keyOf(Row row) {
-        if (key.size() == 1) {
-            return comparable(row.valueAt(key.get(0).index()));
-        }
-        List<Object> parts = new ArrayList<>(key.size());
-        key.forEach(field -> parts.add(comparable(row.valueAt(field.index()))));
-        return parts;
-    }
-
-    private static Object comparable(@Nullable Object value) {
-        return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : Objects.requireNonNullElse(value, Row.ABSENT);
     }
 
     static boolean hasAll(Row row, List<Field> fields) {

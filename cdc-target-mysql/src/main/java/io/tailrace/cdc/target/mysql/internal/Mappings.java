@@ -58,7 +58,7 @@ final class Mappings {
                     record,
                     "it has no such table, or user '" + session.settings().user() + "' cannot see it",
                     executesDdl
-                            ? "The table was created before the pipeline's start: create and load it there."
+                            ? "Have it copied with cdc snapshot, or create and load it there."
                             : "Create it there, since execute_ddl is off.");
         }
         List<String> missing = schema.columns().stream()

@@ -38,12 +38,12 @@ final class NetEffect {
             boolean deletes = record.eventType() == EventType.DELETE;
             if (deletes || mapping.changesKey(record)) {
                 Row old = Mapping.oldRow(record);
-                Object key = mapping.keyOf(old);
+                Object key = old.key();
                 last.remove(key);
                 deleted.put(key, old);
             }
             if (!deletes) {
-                last.put(mapping.keyOf(record.record()), record);
+                last.put(record.record().key(), record);
             }
         }
         return last.values();

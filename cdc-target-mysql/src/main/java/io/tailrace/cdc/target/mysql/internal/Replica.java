@@ -86,7 +86,9 @@ public final class Replica implements ISqlTarget, IExactlyOnceTarget, ITableTarg
     @Override
     public Ack save(ChangeBatch batch) {
         act(run -> run.rows().write(batch.records()));
-        if (!batch.isComplete()) {
+        // Nobody waits for a copied row, and a checkpoint that lists thousands of tables is dear.
+        if (!batch.isComplete()
+                || batch.records().stream().allMatch(record -> record.metadata().containsKey("snapshot"))) {
             return Ack.BUFFERED;
         }
         commit(batch.checkpoints());

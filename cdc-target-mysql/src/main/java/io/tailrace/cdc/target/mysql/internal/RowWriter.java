@@ -6,6 +6,7 @@ import io.tailrace.cdc.ChangeRecord;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TargetContext;
 import io.tailrace.cdc.mysql.internal.sql.Quoting;
+import java.lang.System.Logger.Level;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * are gathered and folded. A change that must cascade waits for all before it.
  */
 final class RowWriter {
+    private static final System.Logger LOG = System.getLogger(RowWriter.class.getName());
     private static final String SAVEPOINT = "before_fold";
 
     /** Consecutive records of one table. */
@@ -26,14 +28,14 @@ final class RowWriter {
 
     private final Session session;
     private final Mappings mappings;
-    private final boolean keepsHistory;
+
     private final LongAdder foldedRecords;
     private final LongAdder orderedRecords;
 
     RowWriter(Session session, TargetContext context, @Nullable EventTimestamps timestamps) {
         this.session = session;
         mappings = new Mappings(session, context.options().executeDdl(), timestamps);
-        keepsHistory = !context.options().skipDdl().isEmpty();
+
         foldedRecords = context.metrics().counter("folded_records");
         orderedRecords = context.metrics().counter("ordered_records");
     }
@@ -110,9 +112,14 @@ final class RowWriter {
 
     /** Removes the rows that a copy is about to replace. */
     void empty(TableName table) throws SQLException {
-        if (!keepsHistory && TargetTable.load(session, table) != null) {
+        if (TargetTable.load(session, table) != null) {
             session.cascade(false);
-            session.write("DELETE FROM " + Quoting.table(table));
+            long removed = session.untimed(() -> session.write("DELETE FROM " + Quoting.table(table)));
+            if (removed > 0) {
+                LOG.log(
+                        Level.INFO,
+                        () -> "Removed " + removed + " rows from " + table + " on " + session + ", for a fresh copy.");
+            }
         }
     }
 

@@ -7,7 +7,6 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Applies one record on its own. That works for any record, and tells why one is rejected. */
 final class SingleChange {
@@ -55,7 +54,7 @@ final class SingleChange {
 
     private void update() throws SQLException {
         Row old = Mapping.oldRow(record);
-        Row row = completed(old);
+        Row row = record.record().orElse(old);
         if (overwrite(old, row)) {
             return;
         }
@@ -64,17 +63,6 @@ final class SingleChange {
         } else {
             rowIsMissing();
         }
-    }
-
-    /** Returns the new row, with the old values of the columns that the log left out because they did not change. */
-    private Row completed(Row old) {
-        Row row = record.record();
-        @Nullable Object[] values = new Object[row.schema().columns().size()];
-        for (int i = 0; i < values.length; i++) {
-            Row holder = row.isPresent(i) ? row : old;
-            values[i] = holder.isPresent(i) ? holder.valueAt(i) : Row.ABSENT;
-        }
-        return Row.of(row.schema(), values);
     }
 
     private boolean overwrite(Row old, Row row) throws SQLException {
@@ -131,7 +119,7 @@ final class SingleChange {
                     session,
                     record,
                     "it lacks the row that was changed, so it differs from the source already",
-                    "Restore that row there.");
+                    "Restore that row there, or have the table copied again with cdc snapshot.");
         }
     }
 

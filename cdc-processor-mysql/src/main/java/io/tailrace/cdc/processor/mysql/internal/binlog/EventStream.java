@@ -11,6 +11,9 @@ public interface EventStream extends AutoCloseable {
     /** Tells whether {@link #next} can answer from memory. */
     boolean hasBuffered();
 
+    /** Makes {@link #next} wait only for an instant, while its caller has other work. */
+    default void hurry(boolean on) {}
+
     boolean hasEnded();
 
     /** Tells whether it reads copies of files, which may lack their ends. */

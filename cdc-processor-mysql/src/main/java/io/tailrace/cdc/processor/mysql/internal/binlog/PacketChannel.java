@@ -19,6 +19,9 @@ final class PacketChannel {
     private static final int BUFFER_BYTES = 256 << 10;
     private static final int WAIT_MILLIS = 200;
 
+    private static final int HURRIED_WAIT_MILLIS = 2;
+
+    private final Socket socket;
     private final InputStream in;
     private final OutputStream out;
     private final long timeoutNanos;
@@ -29,6 +32,7 @@ final class PacketChannel {
 
     PacketChannel(Socket socket, Duration timeout) throws IOException {
         socket.setSoTimeout(WAIT_MILLIS);
+        this.socket = socket;
         in = socket.getInputStream();
         out = socket.getOutputStream();
         timeoutNanos = timeout.toNanos();
@@ -45,6 +49,10 @@ final class PacketChannel {
                 .put(payload)
                 .array());
         out.flush();
+    }
+
+    void hurry(boolean on) throws IOException {
+        socket.setSoTimeout(on ? HURRIED_WAIT_MILLIS : WAIT_MILLIS);
     }
 
     boolean hasBuffered() {

@@ -145,6 +145,15 @@ public final class ServerEventStream implements EventStream {
     }
 
     @Override
+    public void hurry(boolean on) {
+        try {
+            packets.hurry(on);
+        } catch (IOException e) {
+            throw lost(e);
+        }
+    }
+
+    @Override
     public boolean isCopy() {
         return false;
     }

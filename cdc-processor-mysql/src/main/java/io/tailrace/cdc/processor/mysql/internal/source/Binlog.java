@@ -1,6 +1,7 @@
 package io.tailrace.cdc.processor.mysql.internal.source;
 
 import io.tailrace.cdc.RetryableException;
+import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.mysql.internal.sql.SystemZone;
 import io.tailrace.cdc.processor.mysql.internal.binlog.EventStream;
 import io.tailrace.cdc.processor.mysql.internal.binlog.FileHeader;
@@ -9,6 +10,7 @@ import io.tailrace.cdc.processor.mysql.internal.binlog.LogFile;
 import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
 import io.tailrace.cdc.processor.mysql.internal.transaction.TransactionReader;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +59,20 @@ public interface Binlog {
 
     /** Reads from a boundary to the log's present end, for a search. */
     EventStream scan(String file, long offset);
+
+    /** Reads all that is not in the set, up to the log's present end. */
+    default EventStream scan(GtidSet except) {
+        return stream(Mark.ofGtids(except));
+    }
+
+    /** Returns a statement's name as rows have it. */
+    default String stored(String written) {
+        return foldsNames() ? written.toLowerCase(Locale.ROOT) : written;
+    }
+
+    default TableName stored(TableName written) {
+        return new TableName(stored(written.schema()), stored(written.table()));
+    }
 
     default EventStream scan(String file) {
         return scan(file, LogFile.FIRST_EVENT);

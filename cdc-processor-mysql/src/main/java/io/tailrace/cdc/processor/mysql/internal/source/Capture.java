@@ -1,7 +1,7 @@
 package io.tailrace.cdc.processor.mysql.internal.source;
 
 import io.tailrace.cdc.DdlEvent;
-import io.tailrace.cdc.Filter;
+import io.tailrace.cdc.DdlKind;
 import io.tailrace.cdc.TableFilter;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.internal.filter.DdlNarrowing;
@@ -24,12 +24,21 @@ public final class Capture {
         return patterns;
     }
 
-    public Filter filter() {
+    public TableFilter filter() {
         return filter;
     }
 
     public boolean includes(TableName table) {
         return !SystemSchemas.contains(table.schema()) && filter.matches(table);
+    }
+
+    /** Tells whether the schema could hold a captured table. */
+    public boolean mayInclude(String schema) {
+        return !SystemSchemas.contains(schema)
+                && narrow(DdlEvent.builder(DdlKind.CREATE_SCHEMA)
+                                .schemaName(schema)
+                                .build())
+                        != null;
     }
 
     /** Returns what the targets get of a schema change; null if nothing. */

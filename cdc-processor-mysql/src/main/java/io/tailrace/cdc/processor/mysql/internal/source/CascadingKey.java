@@ -13,7 +13,7 @@ public record CascadingKey(TableName child, TableName parent) {
     }
 
     /** Returns the server's keys if it does not log what they do, and else none. */
-    static List<CascadingKey> unloggedOn(ServerSession session) {
+    public static List<CascadingKey> unloggedOn(ServerSession session) {
         if (!areUnloggedOn(session)) {
             return List.of();
         }

@@ -2,21 +2,27 @@ package io.tailrace.cdc.processor.mysql.internal.source;
 
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.RetryableException;
+import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.mysql.internal.connection.ConnectionErrors;
 import io.tailrace.cdc.mysql.internal.connection.ConnectionSettings;
 import io.tailrace.cdc.mysql.internal.connection.TextRows;
+import io.tailrace.cdc.mysql.internal.sql.SystemSchemas;
 import io.tailrace.cdc.processor.mysql.internal.binlog.Advice;
+import io.tailrace.cdc.processor.mysql.internal.binlog.GtidSet;
 import io.tailrace.cdc.processor.mysql.internal.binlog.ServerVersion;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /** A connection for questions. It only reads. */
-final class ServerSession implements AutoCloseable {
+public final class ServerSession implements AutoCloseable {
     private static final int MISSING_PRIVILEGE = 1227;
 
     /** A schema, a table or a column is denied. */
@@ -50,15 +56,26 @@ final class ServerSession implements AutoCloseable {
         }
     }
 
-    ConnectionSettings settings() {
+    /** Connects to the server whose log this is. */
+    public static ServerSession to(ConnectionSettings settings, Binlog log) {
+        ServerSession session = new ServerSession(settings);
+        if (!session.variable("server_uuid").equals(log.serverUuid())) {
+            session.close();
+            throw new RetryableException("Two connections to " + log
+                    + " reached different servers. Point 'uri' at one server, not at a load balancer.");
+        }
+        return session;
+    }
+
+    public ConnectionSettings settings() {
         return settings;
     }
 
-    Connection connection() {
+    public Connection connection() {
         return connection;
     }
 
-    int version() {
+    public int version() {
         return version;
     }
 
@@ -68,7 +85,7 @@ final class ServerSession implements AutoCloseable {
     }
 
     /** Returns the rows as text, with NULL as empty. */
-    List<List<String>> rows(String sql) {
+    public List<List<String>> rows(String sql) {
         try {
             return query(sql);
         } catch (SQLException e) {
@@ -93,11 +110,32 @@ final class ServerSession implements AutoCloseable {
             query(sql);
             return false;
         } catch (SQLException e) {
-            if (!SELECT_DENIED.contains(e.getErrorCode()) && e.getErrorCode() != UNKNOWN_SCHEMA) {
+            if (!isSelectDenied(e) && e.getErrorCode() != UNKNOWN_SCHEMA) {
                 throw ConnectionErrors.explain(e, settings);
             }
             return e.getErrorCode() != UNKNOWN_SCHEMA;
         }
+    }
+
+    public static boolean isSelectDenied(SQLException error) {
+        return SELECT_DENIED.contains(error.getErrorCode());
+    }
+
+    /** Returns the tables that the user sees, outside the system schemas. */
+    public List<TableName> baseTables() {
+        return tables("SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE'");
+    }
+
+    List<TableName> tables(String sql) {
+        return rows(sql).stream()
+                .map(row -> new TableName(row.get(0), row.get(1)))
+                .filter(table -> !SystemSchemas.contains(table.schema()))
+                .toList();
+    }
+
+    public Mark logEnd() {
+        List<String> status = logStatus();
+        return new Mark(status.get(0), Long.parseLong(status.get(1)), GtidSet.parse(status.get(4)));
     }
 
     /** Returns file, position, the two schema filters and the executed GTIDs. */
@@ -111,10 +149,41 @@ final class ServerSession implements AutoCloseable {
         return status.get(0);
     }
 
-    private List<List<String>> query(String sql) throws SQLException {
+    public List<List<String>> query(String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             return TextRows.query(statement, sql);
+        }
+    }
+
+    /** For a query that may be silent for longer than the read timeout. */
+    public List<List<String>> query(String sql, Duration timeout) throws SQLException {
+        int usual = connection.getNetworkTimeout();
+        connection.setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
+        try {
+            return query(sql);
+        } finally {
+            if (!connection.isClosed()) {
+                connection.setNetworkTimeout(Runnable::run, usual);
+            }
+        }
+    }
+
+    /** Runs a statement that concerns the session alone. */
+    public void execute(String sql) {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        } catch (SQLException e) {
+            throw ConnectionErrors.explain(e, settings);
+        }
+    }
+
+    /** Closes it from any thread, without waiting for a statement. */
+    public void abort() {
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException e) {
+            throw ConnectionErrors.explain(e, settings);
         }
     }
 

@@ -2,7 +2,6 @@ package io.tailrace.cdc.processor.mysql.internal.source;
 
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import io.tailrace.cdc.Problem;
-import io.tailrace.cdc.RetryableException;
 import io.tailrace.cdc.StoredTables;
 import io.tailrace.cdc.mysql.internal.connection.ConnectionSettings;
 import io.tailrace.cdc.mysql.internal.sql.SystemZone;
@@ -12,6 +11,7 @@ import io.tailrace.cdc.processor.mysql.internal.binlog.EventStream;
 import io.tailrace.cdc.processor.mysql.internal.binlog.GtidSet;
 import io.tailrace.cdc.processor.mysql.internal.binlog.LogFile;
 import io.tailrace.cdc.processor.mysql.internal.binlog.ServerEventStream;
+import io.tailrace.cdc.processor.mysql.internal.snapshot.SnapshotLimits;
 import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -27,14 +27,18 @@ import org.jspecify.annotations.Nullable;
  * @param serverId the id to read under; null for a random one
  */
 public record ServerSource(
-        ConnectionSettings settings, @Nullable Long serverId, Duration heartbeat, Capture capture)
+        ConnectionSettings settings,
+        @Nullable Long serverId,
+        Duration heartbeat,
+        Capture capture,
+        SnapshotLimits snapshotLimits)
         implements BinlogSource {
 
     @Override
     public Binlog inspect() {
         try (ServerSession session = new ServerSession(settings)) {
             // In this order, the end is never in a file that the list lacks.
-            List<String> status = session.logStatus();
+            Mark end = session.logEnd();
             List<LogFile> files = session.rowsNeeding("REPLICATION CLIENT", "SHOW BINARY LOGS").stream()
                     .map(row -> new LogFile(row.get(0), Long.parseLong(row.get(1))))
                     .toList();
@@ -45,7 +49,7 @@ public record ServerSource(
                     session.variable("gtid_mode").equals("ON"),
                     GtidSet.parse(
                             session.rows("SELECT @@GLOBAL.gtid_purged").get(0).get(0)),
-                    new Mark(status.get(0), Long.parseLong(status.get(1)), GtidSet.parse(status.get(4))),
+                    end,
                     !session.variable("lower_case_table_names").equals("0"),
                     session.rows("SELECT " + SystemZone.EXPRESSION).get(0).get(0),
                     CascadingKey.areUnloggedOn(session),
@@ -64,7 +68,7 @@ public record ServerSource(
 
     @Override
     public BinlogSource forSecondReader() {
-        return new ServerSource(settings, null, heartbeat, capture);
+        return new ServerSource(settings, null, heartbeat, capture, snapshotLimits);
     }
 
     @Override
@@ -105,13 +109,14 @@ public record ServerSource(
             return dump(new DumpRequest(randomServerId(), file, offset, null, false));
         }
 
+        @Override
+        public EventStream scan(GtidSet except) {
+            return dump(new DumpRequest(randomServerId(), "", 0, except, false));
+        }
+
         private EventStream dump(DumpRequest request) {
-            ServerSession session = new ServerSession(source.settings());
+            ServerSession session = ServerSession.to(source.settings(), this);
             try {
-                if (!session.variable("server_uuid").equals(serverUuid)) {
-                    throw new RetryableException("Two connections to " + this + " reached different servers. Point"
-                            + " 'uri' at one server, not at a load balancer.");
-                }
                 return new ServerEventStream(session.connection(), source.settings(), request, source.heartbeat());
             } catch (RuntimeException e) {
                 session.close();

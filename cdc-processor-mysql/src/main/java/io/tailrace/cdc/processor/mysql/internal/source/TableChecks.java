@@ -31,8 +31,7 @@ final class TableChecks {
     }
 
     List<Problem> run() {
-        List<TableName> visible = tables(
-                "SELECT table_schema, table_name FROM information_schema.tables" + " WHERE table_type = 'BASE TABLE'");
+        List<TableName> visible = session.baseTables();
         List<TableName> captured = visible.stream().filter(capture::includes).toList();
         for (String pattern : capture.patterns().isEmpty() ? List.of("*.*") : capture.patterns()) {
             if (visible.stream().noneMatch(TableFilter.of(List.of(pattern), List.of())::matches)) {
@@ -120,7 +119,7 @@ final class TableChecks {
 
     private void checkKeys(List<TableName> captured) {
         // This also counts a unique key on NOT NULL columns, which the server logs as the primary one.
-        Set<TableName> keyed = new HashSet<>(tables(
+        Set<TableName> keyed = new HashSet<>(session.tables(
                 "SELECT DISTINCT table_schema, table_name FROM information_schema.columns WHERE column_key = 'PRI'"));
         List<TableName> keyless =
                 captured.stream().filter(table -> !keyed.contains(table)).toList();
@@ -135,13 +134,6 @@ final class TableChecks {
     private void missingSelect(String on) {
         problems.add(Problem.error(String.valueOf(
                 Advice.missingGrant(session.settings(), "SELECT", on).getMessage())));
-    }
-
-    private List<TableName> tables(String sql) {
-        return session.rows(sql).stream()
-                .map(row -> new TableName(row.get(0), row.get(1)))
-                .filter(table -> !SystemSchemas.contains(table.schema()))
-                .toList();
     }
 
     private static List<String> schemaList(String text) {

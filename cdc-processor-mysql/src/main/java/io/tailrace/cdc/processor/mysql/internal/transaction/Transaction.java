@@ -1,6 +1,7 @@
 package io.tailrace.cdc.processor.mysql.internal.transaction;
 
 import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.mysql.internal.sql.LoggedStatement;
 import io.tailrace.cdc.processor.mysql.internal.binlog.EventSpool;
 import io.tailrace.cdc.processor.mysql.internal.binlog.Gtid;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,9 @@ public final class Transaction {
 
     @Nullable
     String problem;
+
+    @Nullable
+    LoggedStatement ddl;
 
     Transaction(Mark before, @Nullable Gtid gtid, long commitMicros, int serverVersion, EventSpool events) {
         this.before = before;
@@ -79,6 +83,11 @@ public final class Transaction {
     /** Returns the XA transaction's id; empty for any other. */
     public String xid() {
         return xid;
+    }
+
+    /** Returns its schema change, if it has one, also when no events are kept. */
+    public @Nullable LoggedStatement ddl() {
+        return ddl;
     }
 
     /** Returns its table maps, rows and DDL, without what was rolled back. */

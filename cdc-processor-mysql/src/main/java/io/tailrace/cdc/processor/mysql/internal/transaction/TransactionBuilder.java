@@ -135,6 +135,7 @@ final class TransactionBuilder {
         if (begun && statement.kind() != DdlKind.CREATE_TABLE) {
             refuse(statement.summary() + NEEDS_ROW_FORMAT);
         }
+        transaction.ddl = statement;
         keep(event);
         complete = !begun;
     }

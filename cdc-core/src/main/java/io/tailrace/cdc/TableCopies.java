@@ -1,0 +1,74 @@
+package io.tailrace.cdc;
+
+import java.util.Collection;
+import java.util.List;
+
+/**
+ * The tables that targets still lack, and the steps by which a reader copies them. The pipeline keeps each target's progress in
+ * its checkpoint, makes it follow renames and drops, and gives each step only to the targets that wait for it.
+ *
+ * <p>A reader takes the steps between transactions. What a step delivers must be true at that point of the log: no older
+ * than the changes before it, and no newer. Tailrace implements this interface, and may add methods.
+ */
+public interface TableCopies {
+    /** How far a table's copy is. Until it runs, an {@link ITableTarget} gets none of the table's changed rows. */
+    enum Stage {
+        /** It needs {@link #define}. Until then an {@link ITableTarget} gets none of its schema changes either. */
+        UNDEFINED,
+        /** It needs {@link #begin}. */
+        WAITING,
+        /** It needs {@link #rows} and {@link #end}. Its logged changes are marked {@link ChangeRecord#isUpsert()}. */
+        RUNNING
+    }
+
+    /** A table that one or more targets lack, from the same point on. */
+    interface Task {
+        TableName table();
+
+        Stage stage();
+
+        /** Returns the last {@code to} of {@link #rows}; empty before the first. */
+        String cursor();
+    }
+
+    /** Tells whether a target is new or the captured tables have changed, so that {@link #list} is needed. */
+    boolean needsList();
+
+    /** Returns what is left, by table name. Only the reader's own steps and schema changes alter it. */
+    List<Task> pending();
+
+    /**
+     * Names all captured tables. It does no harm to name one that does not exist.
+     *
+     * @param schemas the statements that create their schemas, unless they exist
+     */
+    void list(Collection<TableName> tables, List<DdlEvent> schemas);
+
+    /** Delivers the statements that create an UNDEFINED table, which then waits. */
+    void define(TableName table, List<DdlEvent> ddl, long estimatedRows);
+
+    /** Starts the copy of a WAITING table; see {@link ITarget#onCopyBegin}. */
+    void begin(TableName table);
+
+    /**
+     * Delivers rows to the targets whose copy stands at the cursor {@code from}, as upserts with {@code "snapshot": true} in their
+     * metadata. With no rows, it may also be called inside a transaction.
+     */
+    void rows(TableName table, String from, List<ChangeRecord> rows, String to);
+
+    /** Ends the copies that stand at the cursor; see {@link ITarget#onCopyEnd}. */
+    void end(TableName table, String cursor);
+
+    /** Gives up an UNDEFINED table that does not exist. */
+    void forget(TableName table);
+
+    /** Makes the table UNDEFINED for the targets that lack part of it. It may be called inside a transaction. */
+    void restart(TableName table);
+
+    /**
+     * Makes the child UNDEFINED for the targets that have rows of it and lack part of the parent.
+     *
+     * @return whether there was such a target
+     */
+    boolean restartAfter(TableName child, TableName parent);
+}

@@ -1,0 +1,148 @@
+package io.tailrace.cdc.internal;
+
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.Position;
+import io.tailrace.cdc.TableCopies;
+import io.tailrace.cdc.TableName;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a reader's copy steps, and passes each to the targets that wait for it. */
+final class CopyDispatcher<P extends Position<P>> implements TableCopies {
+    private static final Map<String, Object> SNAPSHOT = FrozenMap.copyOf(Map.of("snapshot", true));
+
+    private final Plan<P> plan;
+    private final List<TargetFeed<P>> feeds;
+    private final Dispatcher<P> dispatcher;
+
+    CopyDispatcher(Plan<P> plan, List<TargetFeed<P>> feeds, Dispatcher<P> dispatcher) {
+        this.plan = plan;
+        this.feeds = feeds;
+        this.dispatcher = dispatcher;
+    }
+
+    @Override
+    public boolean needsList() {
+        return feeds.stream().anyMatch(feed -> !feed.copies().listed());
+    }
+
+    @Override
+    public List<Task> pending() {
+        return feeds.stream()
+                .flatMap(feed -> feed.copies().tasks().stream())
+                .distinct()
+                .sorted(CopyTasks.BY_NAME)
+                .map(Task.class::cast)
+                .toList();
+    }
+
+    @Override
+    public void list(Collection<TableName> tables, List<DdlEvent> schemas) {
+        List<TableName> delivered = tables.stream().filter(plan::delivers).toList();
+        step(
+                null,
+                feed -> !feed.copies().listed(),
+                () -> sendDdl(schemas),
+                feed -> feed.copies().withList(plan.tableChoice(), delivered));
+    }
+
+    @Override
+    public void define(TableName table, List<DdlEvent> ddl, long estimatedRows) {
+        step(table, at(CopyTask.at(Stage.UNDEFINED, table)), () -> sendDdl(ddl), feed -> {
+            if (feed.takesRecords()) {
+                return feed.copies().with(CopyTask.at(Stage.WAITING, table)).plus(0, estimatedRows);
+            }
+            feed.withholdRows();
+            return feed.copies().without(table);
+        });
+    }
+
+    private void sendDdl(List<DdlEvent> events) {
+        events.forEach(
+                event -> dispatcher.passCopied(event.toBuilder().snapshot(true).build()));
+    }
+
+    @Override
+    public void begin(TableName table) {
+        mark(CopyTask.at(Stage.WAITING, table), true, state -> state.with(CopyTask.at(Stage.RUNNING, table)));
+    }
+
+    @Override
+    public void rows(TableName table, String from, List<ChangeRecord> rows, String to) {
+        Predicate<TargetFeed<P>> audience = at(new CopyTask(table, Stage.RUNNING, from));
+        UnaryOperator<CopyState> moved =
+                state -> state.with(new CopyTask(table, Stage.RUNNING, to)).plus(rows.size(), 0);
+        if (rows.isEmpty()) {
+            change(audience, moved);
+        } else {
+            Runnable send = () -> rows.forEach(row -> dispatcher.passCopied(
+                    row.toBuilder().upsert(true).metadata(SNAPSHOT).build()));
+            step(table, audience, send, feed -> moved.apply(feed.copies()));
+        }
+    }
+
+    @Override
+    public void end(TableName table, String cursor) {
+        mark(new CopyTask(table, Stage.RUNNING, cursor), false, state -> state.without(table));
+    }
+
+    @Override
+    public void forget(TableName table) {
+        change(at(CopyTask.at(Stage.UNDEFINED, table)), state -> state.without(table));
+    }
+
+    @Override
+    public void restart(TableName table) {
+        change(feed -> feed.copies().tasks().get(table) != null, state -> state.restarting(table));
+    }
+
+    @Override
+    public boolean restartAfter(TableName child, TableName parent) {
+        return plan.delivers(child)
+                && change(
+                        feed -> {
+                            Stage stage = feed.copies().stageOf(child);
+                            return feed.takesRecords()
+                                    && feed.copies().tasks().get(parent) != null
+                                    && (stage == null || stage == Stage.RUNNING);
+                        },
+                        state -> state.restarting(child));
+    }
+
+    private Predicate<TargetFeed<P>> at(CopyTask task) {
+        return feed -> task.equals(feed.copies().tasks().get(task.table()));
+    }
+
+    private void step(
+            @Nullable TableName table,
+            Predicate<TargetFeed<P>> audience,
+            Runnable send,
+            Function<TargetFeed<P>, CopyState> after) {
+        List<TargetFeed<P>> receivers = feeds.stream().filter(audience).toList();
+        dispatcher.open();
+        receivers.forEach(feed -> feed.beginCopyStep(table));
+        send.run();
+        dispatcher.closeCopyStep();
+        receivers.forEach(feed -> feed.commitCopyStep(after.apply(feed)));
+    }
+
+    private void mark(CopyTask task, boolean begins, UnaryOperator<CopyState> after) {
+        dispatcher.open();
+        feeds.stream()
+                .filter(at(task))
+                .forEach(feed -> feed.markCopy(task.table(), begins, after.apply(feed.copies())));
+        dispatcher.closeCopyStep();
+    }
+
+    private boolean change(Predicate<TargetFeed<P>> audience, UnaryOperator<CopyState> after) {
+        List<TargetFeed<P>> receivers = feeds.stream().filter(audience).toList();
+        receivers.forEach(feed -> feed.setCopies(after.apply(feed.copies())));
+        return !receivers.isEmpty();
+    }
+}

@@ -1,0 +1,149 @@
+package io.tailrace.cdc.internal;
+
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.DdlKind;
+import io.tailrace.cdc.TableCopies;
+import io.tailrace.cdc.TableFilter;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.internal.filter.RenameChain;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which tables a target has, and how far the copies of the others are. All names are the source's.
+ *
+ * @param scope the target has, or has a task for, each table that passes all of these; null if that was never noted
+ * @param listed false while the tables outside the scope have yet to get their tasks
+ * @param lastRequest the number of the last of the user's requests that was taken in
+ * @param rows how many were copied since the target last lacked nothing
+ * @param estimatedRows how many that will be in the end
+ */
+record CopyState(
+        @Nullable List<TableFilter> scope,
+        boolean listed,
+        CopyTasks tasks,
+        long lastRequest,
+        long rows,
+        long estimatedRows) {
+    static final CopyState UNTRACKED = new CopyState(null, true, CopyTasks.NONE, 0, 0, 0);
+
+    private static final TableFilter NO_TABLE = TableFilter.of(List.of(), List.of("*.*"));
+
+    /** Returns the state of a target that needs every table. */
+    CopyState lackingAll() {
+        return new CopyState(List.of(NO_TABLE), false, CopyTasks.NONE, lastRequest, 0, 0);
+    }
+
+    boolean isComplete() {
+        return listed && tasks.size() == 0;
+    }
+
+    /** Returns null for a table that the target has whole. */
+    TableCopies.@Nullable Stage stageOf(TableName table) {
+        CopyTask task = tasks.get(table);
+        if (task != null) {
+            return task.stage();
+        }
+        return listed || inScope(table) ? null : TableCopies.Stage.UNDEFINED;
+    }
+
+    boolean isUndefined(TableName table) {
+        return stageOf(table) == TableCopies.Stage.UNDEFINED;
+    }
+
+    private boolean inScope(TableName table) {
+        return scope == null || passes(scope, table);
+    }
+
+    static boolean passes(List<TableFilter> filters, TableName table) {
+        return filters.stream().allMatch(filter -> filter.matches(table));
+    }
+
+    /** Takes in today's choice of tables. One that leaves the choice goes stale, so the scope narrows at once. */
+    CopyState choosing(List<TableFilter> chosen) {
+        if (scope == null || scope.equals(chosen)) {
+            return new CopyState(chosen, listed, tasks, lastRequest, rows, estimatedRows);
+        }
+        List<TableFilter> both =
+                Stream.concat(scope.stream(), chosen.stream()).distinct().toList();
+        return new CopyState(
+                both, false, tasks.without(table -> !passes(chosen, table)), lastRequest, rows, estimatedRows);
+    }
+
+    CopyState withList(List<TableFilter> chosen, Collection<TableName> tables) {
+        CopyState state = this;
+        for (TableName table : tables) {
+            state = isUndefined(table) ? state.restarting(table) : state;
+        }
+        return new CopyState(chosen, true, state.tasks, lastRequest, rows, estimatedRows);
+    }
+
+    CopyState restarting(TableName table) {
+        return with(CopyTask.at(TableCopies.Stage.UNDEFINED, table));
+    }
+
+    CopyState with(CopyTask task) {
+        return task.equals(tasks.get(task.table())) ? this : withTasks(tasks.with(task));
+    }
+
+    CopyState without(TableName table) {
+        return withTasks(tasks.without(table));
+    }
+
+    private CopyState withTasks(CopyTasks next) {
+        boolean done = listed && next.size() == 0;
+        return new CopyState(scope, listed, next, lastRequest, done ? 0 : rows, done ? 0 : estimatedRows);
+    }
+
+    CopyState plus(long moreRows, long moreEstimated) {
+        return new CopyState(scope, listed, tasks, lastRequest, rows + moreRows, estimatedRows + moreEstimated);
+    }
+
+    CopyState afterRequest(long number) {
+        return new CopyState(scope, listed, tasks, number, rows, estimatedRows);
+    }
+
+    /** Follows a logged schema change. An UNDEFINED name stays so whatever happens, until the reader has looked at it. */
+    CopyState after(DdlEvent event, Predicate<TableName> wanted) {
+        if (isComplete()) {
+            return this;
+        } else if (!event.renames().isEmpty()) {
+            return afterRenames(RenameChain.of(event.renames()), wanted);
+        } else if (event.kind() == DdlKind.DROP_TABLE || event.kind() == DdlKind.DROP_SCHEMA) {
+            Predicate<TableName> dropped = event.kind() == DdlKind.DROP_TABLE
+                    ? event.changedTables()::contains
+                    : table -> table.schema().equals(event.schemaName());
+            return withTasks(tasks.without(dropped.and(table -> !isUndefined(table))));
+        }
+        boolean exchangesRows =
+                event.kind() == DdlKind.ALTER_TABLE && event.changedTables().size() > 1;
+        CopyState state = this;
+        if (exchangesRows && event.changedTables().stream().anyMatch(table -> stageOf(table) != null)) {
+            for (TableName table : event.changedTables()) {
+                state = wanted.test(table) ? state.restarting(table) : state;
+            }
+        }
+        return state;
+    }
+
+    private CopyState afterRenames(List<RenameChain> chains, Predicate<TableName> wanted) {
+        CopyTasks next = tasks;
+        for (RenameChain chain : chains) {
+            next = isUndefined(chain.origin()) ? next : next.without(chain.origin());
+        }
+        for (RenameChain chain : chains) {
+            TableName to = chain.destination();
+            CopyTask moved = tasks.get(chain.origin());
+            boolean replacedFromOutside = !wanted.test(chain.origin()) && stageOf(to) != null;
+            if (wanted.test(to) && (isUndefined(chain.origin()) || isUndefined(to) || replacedFromOutside)) {
+                next = next.with(CopyTask.at(TableCopies.Stage.UNDEFINED, to));
+            } else if (wanted.test(to) && moved != null) {
+                next = next.with(new CopyTask(to, moved.stage(), moved.cursor()));
+            }
+        }
+        return withTasks(next);
+    }
+}

@@ -1,0 +1,74 @@
+package io.tailrace.cdc.processor.mysql.internal.snapshot;
+
+import io.tailrace.cdc.Row;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.mysql.internal.table.Chunk;
+import io.tailrace.cdc.mysql.internal.table.TableDefinition;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One read of a table that has a key, on a snapshot thread.
+ *
+ * @param definition null if it must be read first
+ * @param cursor where to go on; null once the table's end was reached
+ * @param keys rows to read by their keys besides
+ */
+record ChunkRead(
+        TableName table,
+        @Nullable TableDefinition definition,
+        @Nullable String cursor,
+        List<Row> keys,
+        int maxRows,
+        long maxBytes,
+        boolean locking) {
+    /** What came of it. Whether that counts is known once the log has been read up to {@code high}. */
+    sealed interface Outcome {
+        Mark high();
+    }
+
+    /** {@code cursor} is null at the table's end. */
+    record Rows(
+            TableDefinition definition,
+            List<Row> rows,
+            @Nullable String cursor,
+            Mark high) implements Outcome {}
+
+    /** The table is gone, or its key is not the one that the copy went by. */
+    record OtherTable(Mark high) implements Outcome {}
+
+    /** DDL that is yet to be read from the log may explain it. */
+    record Failure(Exception error, Mark high) implements Outcome {}
+
+    Outcome run(Sessions sessions) throws SQLException {
+        Sessions.Reading reading = sessions.borrow();
+        try {
+            return read(reading);
+        } catch (SQLException | RuntimeException e) {
+            return new Failure(e, reading.session().logEnd());
+        } finally {
+            sessions.giveBack(reading);
+        }
+    }
+
+    private Outcome read(Sessions.Reading reading) throws SQLException {
+        TableDefinition known = definition != null
+                ? definition
+                : TableDefinition.read(reading.session().connection(), table);
+        String from = cursor == null || cursor.isEmpty() ? null : cursor;
+        if (known == null || known.schema().primaryKey().isEmpty() || (from != null && !known.accepts(from))) {
+            return new OtherTable(reading.session().logEnd());
+        }
+        List<Row> rows = new ArrayList<>(reading.reader().withKeys(known, keys, locking));
+        String next = null;
+        if (cursor != null) {
+            Chunk chunk = reading.reader().chunk(known, from, maxRows, maxBytes, locking);
+            rows.addAll(chunk.rows());
+            next = chunk.last() ? null : chunk.cursor();
+        }
+        return new Rows(known, rows, next, reading.session().logEnd());
+    }
+}

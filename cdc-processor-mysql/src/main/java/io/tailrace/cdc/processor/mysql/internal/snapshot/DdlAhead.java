@@ -1,0 +1,46 @@
+package io.tailrace.cdc.processor.mysql.internal.snapshot;
+
+import io.tailrace.cdc.DdlKind;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.mysql.internal.sql.LoggedStatement;
+import io.tailrace.cdc.processor.mysql.internal.binlog.EventStream;
+import io.tailrace.cdc.processor.mysql.internal.source.Binlog;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Transaction;
+import io.tailrace.cdc.processor.mysql.internal.transaction.TransactionReader;
+import java.util.HashSet;
+import java.util.Set;
+
+/** What the DDL between the reader's place and a later one changes. */
+record DdlAhead(Set<TableName> tables, Set<String> droppedSchemas, Mark end) {
+    static DdlAhead between(Place place, Mark end, Binlog log) {
+        DdlAhead ahead = new DdlAhead(new HashSet<>(), new HashSet<>(), end);
+        Mark from = place.mark();
+        if (from.isBefore(end)) {
+            EventStream stream = place.byGtid() ? log.scan(from.gtids()) : log.scan(from.file(), from.offset());
+            try (TransactionReader reader = new TransactionReader(stream, from, null)) {
+                while (reader.mark().isBefore(end) && reader.nextBoundary()) {
+                    Transaction transaction = reader.finished();
+                    LoggedStatement ddl = transaction == null ? null : transaction.ddl();
+                    if (ddl != null) {
+                        ahead.add(ddl, log);
+                    }
+                }
+            }
+        }
+        return ahead;
+    }
+
+    private void add(LoggedStatement ddl, Binlog log) {
+        String schema = ddl.schema();
+        if (ddl.kind() == DdlKind.DROP_SCHEMA && schema != null) {
+            droppedSchemas.add(log.stored(schema));
+        } else if (ddl.kind() != DdlKind.VIEW && ddl.kind() != DdlKind.TRIGGER) {
+            ddl.changedTables().forEach(table -> tables.add(log.stored(table)));
+        }
+    }
+
+    boolean touches(TableName table) {
+        return tables.contains(table) || droppedSchemas.contains(table.schema());
+    }
+}

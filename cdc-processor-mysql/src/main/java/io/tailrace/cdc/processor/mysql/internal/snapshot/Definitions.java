@@ -1,0 +1,207 @@
+package io.tailrace.cdc.processor.mysql.internal.snapshot;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.DdlKind;
+import io.tailrace.cdc.TableCopies;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.mysql.internal.connection.ConnectionErrors;
+import io.tailrace.cdc.mysql.internal.sql.DdlSettings;
+import io.tailrace.cdc.mysql.internal.sql.LoggedStatement;
+import io.tailrace.cdc.mysql.internal.sql.Quoting;
+import io.tailrace.cdc.mysql.internal.sql.SqlDialect;
+import io.tailrace.cdc.mysql.internal.table.TableDefinition;
+import io.tailrace.cdc.processor.mysql.internal.binlog.GtidSet;
+import io.tailrace.cdc.processor.mysql.internal.source.Binlog;
+import io.tailrace.cdc.processor.mysql.internal.source.Capture;
+import io.tailrace.cdc.processor.mysql.internal.source.ServerSession;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Lists and defines tables. The server shows them as they are today, and the reader may be behind, so the log between the two is
+ * searched for DDL. What no DDL there touches is the same at the reader's place; the rest waits until the reader has passed it.
+ */
+final class Definitions {
+    /** More would be held in memory at once. */
+    private static final int TABLES_PER_ROUND = 5000;
+
+    private static final int UNKNOWN_SCHEMA = 1049;
+    private static final int UNKNOWN_TABLE = 1146;
+
+    private record Table(String statement, long estimatedRows) {}
+
+    private final Sessions sessions;
+    private final Binlog log;
+    private final Capture capture;
+    private final Set<String> schemasJustSent = new HashSet<>();
+    private Mark blockedUntil = Mark.ofGtids(GtidSet.EMPTY);
+
+    Definitions(Sessions sessions, Binlog log, Capture capture) {
+        this.sessions = sessions;
+        this.log = log;
+        this.capture = capture;
+    }
+
+    /** Tells whether another round is worth it with the reader at this place. */
+    boolean mayTryAt(Mark at) {
+        return !at.isBefore(blockedUntil);
+    }
+
+    /** Takes one round: the list, or else definitions. */
+    void deliver(TableCopies copies, Place place) {
+        if (copies.needsList()) {
+            list(copies, place);
+        } else {
+            define(copies, place);
+        }
+    }
+
+    private void list(TableCopies copies, Place place) {
+        ServerSession session = sessions.control();
+        Map<String, String> schemas = new LinkedHashMap<>();
+        for (List<String> row : session.rows("SHOW DATABASES")) {
+            if (capture.mayInclude(row.get(0))) {
+                schemaStatement(row.get(0)).ifPresent(statement -> schemas.put(row.get(0), statement));
+            }
+        }
+        Set<TableName> tables = new HashSet<>(session.baseTables());
+        DdlAhead ahead = DdlAhead.between(place, sessions.logEnd(), log);
+        if (ahead.droppedSchemas().stream().anyMatch(capture::mayInclude)) {
+            // Its tables are there at the reader's place, and nothing names them any more.
+            blockedUntil = ahead.end();
+            return;
+        }
+        tables.addAll(ahead.tables());
+        tables.removeIf(table -> !capture.includes(table));
+        copies.list(
+                tables,
+                schemas.entrySet().stream()
+                        .map(schema -> schemaEvent(schema.getKey(), schema.getValue(), ahead.end()))
+                        .toList());
+        schemasJustSent.addAll(schemas.keySet());
+    }
+
+    private void define(TableCopies copies, Place place) {
+        Map<TableName, Optional<Table>> read = new LinkedHashMap<>();
+        Map<String, Optional<String>> schemas = new HashMap<>();
+        for (TableCopies.Task task : copies.pending()) {
+            if (task.stage() == TableCopies.Stage.UNDEFINED && read.size() < TABLES_PER_ROUND) {
+                try {
+                    read.put(task.table(), describe(task.table()));
+                } catch (SQLException e) {
+                    // A table that DDL has locked gets its turn in the next round.
+                    if (!Sessions.isBusy(e)) {
+                        throw sessions.explain(task.table(), e);
+                    }
+                }
+                schemas.computeIfAbsent(
+                        task.table().schema(),
+                        schema -> schemasJustSent.contains(schema) ? Optional.empty() : schemaStatement(schema));
+            }
+        }
+        DdlAhead ahead = DdlAhead.between(place, sessions.logEnd(), log);
+        read.forEach((name, table) -> {
+            if (ahead.touches(name)) {
+                blockedUntil = ahead.end();
+            } else if (table.isEmpty()) {
+                copies.forget(name);
+            } else {
+                List<DdlEvent> ddl = new ArrayList<>();
+                requireNonNull(schemas.put(name.schema(), Optional.empty()))
+                        .ifPresent(statement -> ddl.add(schemaEvent(name.schema(), statement, ahead.end())));
+                ddl.add(tableEvent(name, table.get().statement(), ahead.end()));
+                copies.define(name, ddl, table.get().estimatedRows());
+            }
+        });
+        schemasJustSent.clear();
+    }
+
+    private Optional<Table> describe(TableName table) throws SQLException {
+        ServerSession session = sessions.control();
+        try {
+            List<List<String>> kind =
+                    session.query("SELECT table_type, IFNULL(table_rows, 0) FROM information_schema.tables"
+                            + TableDefinition.where(table));
+            if (!kind.isEmpty() && !kind.get(0).get(0).equals("BASE TABLE")) {
+                return Optional.empty();
+            }
+            // Unlike the query above, this says so when the table is denied.
+            String statement = session.query("SHOW CREATE TABLE " + Quoting.table(table))
+                    .get(0)
+                    .get(1);
+            return Optional.of(new Table(
+                    statement, kind.isEmpty() ? 0 : Long.parseLong(kind.get(0).get(1))));
+        } catch (SQLException e) {
+            if (e.getErrorCode() != UNKNOWN_TABLE && e.getErrorCode() != UNKNOWN_SCHEMA) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private Optional<String> schemaStatement(String schema) {
+        try {
+            return Optional.of(sessions.control()
+                    .query("SHOW CREATE DATABASE IF NOT EXISTS " + Quoting.identifier(schema))
+                    .get(0)
+                    .get(1));
+        } catch (SQLException e) {
+            // A grant on single tables does not show their schema. A table's own statement names its collation.
+            if (e.getErrorCode() != UNKNOWN_SCHEMA && !ServerSession.isSelectDenied(e)) {
+                throw ConnectionErrors.explain(e, sessions.control().settings());
+            }
+            return Optional.empty();
+        }
+    }
+
+    private DdlEvent schemaEvent(String schema, String statement, Mark at) {
+        return event(DdlKind.CREATE_SCHEMA, schema, statement, at)
+                .schemaName(schema)
+                .build();
+    }
+
+    private DdlEvent tableEvent(TableName table, String statement, Mark at) {
+        LoggedStatement parsed = LoggedStatement.analyze(
+                statement, table.schema(), new SqlDialect(0, sessions.control().version()));
+        DdlEvent event = event(DdlKind.CREATE_TABLE, table.schema(), statement, at)
+                .changedTables(List.of(table))
+                .referencedTables(parsed.referencedTables())
+                .build();
+        return requireNonNull(capture.narrow(event));
+    }
+
+    /** Has the settings under which the server's own text means what the table is. */
+    private DdlEvent.Builder event(DdlKind kind, String schema, String statement, Mark at) {
+        Map<String, String> settings = Map.of(
+                DdlSettings.DEFAULT_SCHEMA,
+                schema,
+                DdlSettings.SQL_MODE,
+                Long.toString(SqlDialect.ALLOW_INVALID_DATES),
+                "time_zone",
+                "+00:00",
+                "foreign_key_checks",
+                "0",
+                "explicit_defaults_for_timestamp",
+                "1",
+                "sql_require_primary_key",
+                "0");
+        return DdlEvent.builder(kind)
+                .statement(statement)
+                .dialect(DdlSettings.DIALECT)
+                .settings(DdlSettings.of(settings, sessions.control().version(), log.foldsNames()))
+                .eventTimestamp(Instant.now().getEpochSecond())
+                .source(at.file())
+                .position(at.offset());
+    }
+}

@@ -1,0 +1,216 @@
+package io.tailrace.cdc.processor.mysql.internal.snapshot;
+
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.Row;
+import io.tailrace.cdc.TableCopies;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.mysql.internal.sql.Quoting;
+import io.tailrace.cdc.mysql.internal.table.RowStream;
+import io.tailrace.cdc.mysql.internal.table.TableDefinition;
+import io.tailrace.cdc.processor.mysql.internal.source.ServerSession;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Transaction;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The copy of tables whose chunks cannot be woven into the log: one without a key, or those that cascade into each other unlogged.
+ * They are read from one view. It has no place in the log, so it counts only if nothing touched them while it was opened. The log
+ * then waits until they are copied.
+ */
+final class FrozenCopy {
+    /** DDL came between reading the definition and opening the view. */
+    private static final Set<Integer> REDEFINED = Set.of(1049, 1054, 1146, 1412);
+
+    private static final int LEAST_TRIES = 5;
+    private static final Duration LONGEST_PROBE = Duration.ofHours(6);
+
+    /** An open view, and the watermarks around its opening. */
+    private record View(Sessions.Reading reading, Deque<TableDefinition> unread, LowWatermark low, Mark high) {}
+
+    private final List<TableName> tables;
+    private final TableCopies copies;
+    private final Sessions sessions;
+    private final Throttle throttle;
+    private final Duration quietTimeout;
+    private final long began = System.nanoTime();
+    private int tries;
+    private @Nullable View view;
+    private @Nullable RowStream rows;
+    private boolean touched;
+    private boolean marked;
+    private boolean over;
+
+    FrozenCopy(
+            List<TableName> tables, TableCopies copies, Sessions sessions, Throttle throttle, Duration quietTimeout) {
+        this.tables = tables;
+        this.copies = copies;
+        this.sessions = sessions;
+        this.throttle = throttle;
+        this.quietTimeout = quietTimeout;
+    }
+
+    List<TableName> tables() {
+        return tables;
+    }
+
+    boolean isOver() {
+        return over;
+    }
+
+    /** Takes a logged change to one of its tables, or one that may cascade into them. */
+    void observe(Transaction commit) {
+        touched |= view != null && !view.low().covers(commit);
+    }
+
+    /** Tells whether the log has been read as far as the view needs. */
+    boolean isDueAt(Mark at) {
+        return view != null && (touched || !at.isBefore(view.high()));
+    }
+
+    /** Takes one step, and returns whether the log must wait. */
+    boolean advance(Place place) throws InterruptedException {
+        try {
+            if (touched) {
+                cancel();
+            }
+            if (view == null) {
+                tryToOpen(place);
+            }
+            if (view != null && isDueAt(place.mark())) {
+                copySome(view, place);
+                return true;
+            }
+            return false;
+        } catch (SQLException e) {
+            throw sessions.explain(tables.get(0), e);
+        }
+    }
+
+    private void tryToOpen(Place place) throws SQLException {
+        if (++tries > LEAST_TRIES && System.nanoTime() - began > quietTimeout.toNanos()) {
+            throw tooBusy();
+        }
+        Sessions.Reading reading = sessions.borrow();
+        try {
+            view = open(reading, place);
+        } catch (SQLException e) {
+            if (!Sessions.isBusy(e) && !REDEFINED.contains(e.getErrorCode())) {
+                throw e;
+            }
+        }
+        if (view == null) {
+            release(reading);
+        }
+    }
+
+    private @Nullable View open(Sessions.Reading reading, Place place) throws SQLException {
+        ServerSession session = reading.session();
+
+        Deque<TableDefinition> definitions = new ArrayDeque<>();
+        for (TableName table : tables) {
+
+            TableDefinition definition = TableDefinition.read(session.connection(), table);
+            if (definition == null) {
+                copies.restart(table);
+                over = true;
+                return null;
+            }
+            definitions.add(definition);
+        }
+        LowWatermark low = sessions.lowWatermark(place.delivered());
+        if (low == null) {
+            return null;
+        }
+        if (low.needsLocks()) {
+            awaitLoggedWriters();
+        }
+        if (definitions.getFirst().hasTransactions()) {
+            session.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+            session.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+            for (TableName table : tables) {
+                // From here on, DDL waits for the copy.
+                session.query("SELECT 1 FROM " + Quoting.table(table) + " LIMIT 0");
+            }
+        } else {
+            // Other engines have no views: only the statement itself is consistent.
+            rows = reading.reader().scan(definitions.getFirst());
+        }
+        return new View(reading, definitions, low, sessions.logEnd());
+    }
+
+    /** Waits for each row's lock and, as no row matches, keeps none. */
+    private void awaitLoggedWriters() throws SQLException {
+        for (TableName table : tables) {
+            sessions.control()
+                    .query("SELECT 1 FROM " + Quoting.table(table) + " WHERE RAND() < 0 FOR SHARE", LONGEST_PROBE);
+        }
+    }
+
+    private void copySome(View open, Place place) throws SQLException, InterruptedException {
+        if (!throttle.isOpen()) {
+            Thread.sleep(10);
+            return;
+        }
+        TableDefinition definition = open.unread().getFirst();
+        TableName table = definition.schema().name();
+        if (!marked) {
+            copies.begin(table);
+            copies.rows(table, "", List.of(), KeyedCopy.FRAGILE);
+            marked = true;
+        }
+        if (rows == null) {
+            rows = open.reading().reader().scan(definition);
+        }
+        List<Row> chunk = rows.next(throttle.chunkRows(), throttle.chunkBytes());
+        throttle.count(chunk.size());
+        copies.rows(table, KeyedCopy.FRAGILE, place.records(chunk), KeyedCopy.FRAGILE);
+        if (chunk.isEmpty()) {
+            rows.close();
+            rows = null;
+            marked = false;
+            copies.end(table, KeyedCopy.FRAGILE);
+            open.unread().removeFirst();
+            if (open.unread().isEmpty()) {
+                cancel();
+                over = true;
+            }
+        }
+    }
+
+    /** Closes the view, if it is open. */
+    void cancel() {
+        if (view != null) {
+            release(view.reading());
+        }
+        view = null;
+        touched = false;
+    }
+
+    private void release(Sessions.Reading reading) {
+        if (rows != null) {
+            rows = null;
+            sessions.discard(reading);
+        } else {
+            reading.session().execute("ROLLBACK");
+            sessions.giveBack(reading);
+        }
+    }
+
+    private CdcException tooBusy() {
+        return new CdcException(
+                "Cannot copy " + tables.stream().map(TableName::toString).collect(Collectors.joining(", "))
+                        + ": a table that has no key, or that cascades into itself before MySQL 9.6, is read"
+                        + " at a moment when nothing changes it, and " + (tries - 1)
+                        + " tries found none. Pause its writers for a moment and start again,"
+                        + " or raise 'snapshot_quiet_timeout'. To add a key that applications do not see, run: ALTER TABLE "
+                        + Quoting.table(tables.get(0))
+                        + " ADD my_row_id BIGINT UNSIGNED AUTO_INCREMENT INVISIBLE PRIMARY KEY;");
+    }
+}

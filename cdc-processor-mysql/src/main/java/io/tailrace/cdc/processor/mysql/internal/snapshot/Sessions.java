@@ -1,0 +1,122 @@
+package io.tailrace.cdc.processor.mysql.internal.snapshot;
+
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.mysql.internal.connection.ConnectionErrors;
+import io.tailrace.cdc.mysql.internal.connection.ConnectionSettings;
+import io.tailrace.cdc.mysql.internal.sql.Quoting;
+import io.tailrace.cdc.mysql.internal.table.TableReader;
+import io.tailrace.cdc.processor.mysql.internal.binlog.Advice;
+import io.tailrace.cdc.processor.mysql.internal.binlog.GtidSet;
+import io.tailrace.cdc.processor.mysql.internal.source.Binlog;
+import io.tailrace.cdc.processor.mysql.internal.source.ServerSession;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A snapshot's connections. They are opened when needed, and all go to the server whose log is being read. */
+final class Sessions implements AutoCloseable {
+    private static final Set<Integer> BUSY = Set.of(1205, 1213, 3572);
+
+    /** A connection that is set up for reading rows. */
+    record Reading(ServerSession session, TableReader reader) {}
+
+    private final ConnectionSettings settings;
+    private final Binlog log;
+    private final List<ServerSession> opened = new ArrayList<>();
+    private final Deque<Reading> idle = new ArrayDeque<>();
+    private @Nullable ServerSession control;
+    private boolean closed;
+
+    Sessions(ConnectionSettings settings, Binlog log) {
+        this.settings = settings;
+        this.log = log;
+    }
+
+    /** Tells whether a read failed only because another session holds a lock. */
+    static boolean isBusy(Exception error) {
+        return error instanceof SQLException refusal && BUSY.contains(refusal.getErrorCode());
+    }
+
+    /** Returns the reading thread's connection for small questions. */
+    ServerSession control() {
+        if (control == null) {
+            control = open();
+        }
+        return control;
+    }
+
+    /** Returns the log's end: a high watermark for all that was read before. */
+    Mark logEnd() {
+        return control().logEnd();
+    }
+
+    /** Returns null while some of the given transactions are logged but not yet visible. */
+    @Nullable
+    LowWatermark lowWatermark(GtidSet delivered) {
+        Mark now = logEnd();
+        return !log.readsByGtid() || now.gtids().containsAll(delivered)
+                ? new LowWatermark(now, log.readsByGtid())
+                : null;
+    }
+
+    Reading borrow() throws SQLException {
+        synchronized (this) {
+            if (!idle.isEmpty()) {
+                return idle.pop();
+            }
+        }
+        ServerSession session = open();
+        return new Reading(session, new TableReader(session.connection()));
+    }
+
+    synchronized void giveBack(Reading reading) {
+        idle.push(reading);
+    }
+
+    /** Drops a connection that may be in the middle of a result. */
+    synchronized void discard(Reading reading) {
+        opened.remove(reading.session());
+        reading.session().abort();
+    }
+
+    CdcException explain(TableName table, Exception error) {
+        if (error instanceof SQLException refusal) {
+            return ServerSession.isSelectDenied(refusal)
+                    ? Advice.missingGrant(settings, "SELECT", Quoting.table(table))
+                    : ConnectionErrors.explain(refusal, settings);
+        }
+        return error instanceof CdcException own
+                ? own
+                : new CdcException("Copying " + table + " failed: " + error, error);
+    }
+
+    private ServerSession open() {
+        ServerSession session = ServerSession.to(settings, log);
+        synchronized (this) {
+            opened.add(session);
+            if (closed) {
+                close();
+            }
+        }
+        // Short lock waits keep a copy from queueing up the application behind it.
+        session.execute(
+                "SET SESSION transaction_isolation = 'READ-COMMITTED', autocommit = 1, lock_wait_timeout = 2,"
+                        + " innodb_lock_wait_timeout = 1, time_zone = '+00:00', sql_mode = '', sql_quote_show_create = 1,"
+                        + " information_schema_stats_expiry = 0 /*!80030 , show_gipk_in_create_table_and_information_schema = ON */");
+        return session;
+    }
+
+    /** Closes all connections, also those in use. */
+    @Override
+    public synchronized void close() {
+        closed = true;
+        opened.forEach(ServerSession::abort);
+        opened.clear();
+    }
+}

@@ -1,0 +1,219 @@
+package io.tailrace.cdc.processor.mysql.internal.snapshot;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.DdlKind;
+import io.tailrace.cdc.TableCopies;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.mysql.internal.sql.DdlSettings;
+import io.tailrace.cdc.mysql.internal.sql.SqlDialect;
+import io.tailrace.cdc.mysql.internal.sql.SqlLexer;
+import io.tailrace.cdc.mysql.internal.table.TableDefinition;
+import io.tailrace.cdc.processor.mysql.internal.source.Binlog;
+import io.tailrace.cdc.processor.mysql.internal.source.Capture;
+import io.tailrace.cdc.processor.mysql.internal.source.ServerSource;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
+import io.tailrace.cdc.processor.mysql.internal.transaction.Transaction;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves a pipeline's table copies, on the reading thread, between the log's transactions. It writes nothing to the source, and takes
+ * no global or table lock.
+ */
+public final class Snapshot implements AutoCloseable {
+
+    private final Capture capture;
+    private final SnapshotLimits limits;
+    private final TableCopies copies;
+    private final Sessions sessions;
+    private final Definitions definitions;
+    private final Throttle throttle;
+    private final ExecutorService threads;
+    private final CopySchedule schedule = new CopySchedule();
+    private final Map<TableName, Boolean> keys = new HashMap<>();
+
+    /** For each table that is being read, the ancestors whose changes can reach it unlogged. */
+    private final Map<TableName, Set<TableName>> ancestors = new HashMap<>();
+
+    private @Nullable Ancestry ancestry;
+    private @Nullable FrozenCopy frozen;
+    private boolean outdated = true;
+    private boolean needsDefinitions;
+    private boolean done;
+
+    public Snapshot(ServerSource source, Binlog log, TableCopies copies, String service) {
+
+        this.copies = copies;
+        capture = source.capture();
+        limits = source.snapshotLimits();
+        sessions = new Sessions(source.settings(), log);
+        definitions = new Definitions(sessions, log, capture);
+        throttle = new Throttle(limits);
+        AtomicInteger count = new AtomicInteger();
+        threads = Executors.newFixedThreadPool(
+                limits.threads(),
+                work -> new Thread(work, "tailrace-" + service + "-snapshot-" + count.incrementAndGet()));
+    }
+
+    public static boolean isNeededFor(TableCopies copies) {
+        return copies.needsList() || !copies.pending().isEmpty();
+    }
+
+    public boolean isDone() {
+        return done;
+    }
+
+    /** Tells whether {@link #step} must come before the log's next transaction. */
+    public boolean isDueAt(Mark at) {
+        return outdated || (frozen != null && frozen.isDueAt(at));
+    }
+
+    /** Does what can be done with the log read up to here. Returns whether the log must wait for another step. */
+    public boolean step(Place place) throws InterruptedException {
+        if (frozen == null && (outdated || (needsDefinitions && definitions.mayTryAt(place.mark())))) {
+            plan(place);
+        }
+        if (frozen == null) {
+            advanceKeyed(place);
+            List<TableName> next = outdated ? null : schedule.nextFrozen();
+            frozen = next == null ? null : new FrozenCopy(next, copies, sessions, throttle, limits.quietTimeout());
+        }
+        if (frozen != null) {
+            boolean holdsLog = frozen.advance(place);
+            if (frozen.isOver()) {
+                List<TableName> copied = frozen.tables();
+                frozen = null;
+                copied.forEach(this::ended);
+            }
+            return holdsLog || outdated;
+        }
+        return outdated;
+    }
+
+    private void plan(Place place) {
+        outdated = false;
+        for (TableCopies.Task task : copies.pending()) {
+            if (task.cursor().startsWith(KeyedCopy.FRAGILE)
+                    && schedule.find(task).isEmpty()) {
+                copies.restart(task.table());
+            }
+        }
+        for (int round = 0; round < 2 && lacksDefinitions() && definitions.mayTryAt(place.mark()); round++) {
+            definitions.deliver(copies, place);
+            ancestry().restartChildren(copies);
+        }
+        ancestry().restartChildren(copies);
+        needsDefinitions = lacksDefinitions();
+        schedule.admit(copies, ancestry(), table -> keys.computeIfAbsent(table, this::hasKey));
+        schedule.assign(copies, task -> new KeyedCopy(task, copies, sessions, throttle));
+        done = !isNeededFor(copies);
+    }
+
+    private boolean lacksDefinitions() {
+        return copies.needsList()
+                || copies.pending().stream().anyMatch(task -> task.stage() == TableCopies.Stage.UNDEFINED);
+    }
+
+    private boolean hasKey(TableName table) {
+        return !sessions.control()
+                .rows("SELECT 1 FROM information_schema.columns" + TableDefinition.where(table)
+                        + " AND column_key = 'PRI'")
+                .isEmpty();
+    }
+
+    private Ancestry ancestry() {
+        if (ancestry == null) {
+            ancestry = new Ancestry(sessions.control(), capture);
+        }
+        return ancestry;
+    }
+
+    private void advanceKeyed(Place place) throws InterruptedException {
+        for (KeyedCopy copy : schedule.firstKeyed(limits.threads())) {
+            copy.advance(place, threads);
+            if (copy.isOver()) {
+                schedule.remove(copy);
+                ended(copy.table());
+            }
+        }
+    }
+
+    /** Planning takes time in the number of tables, so it is not done after each. */
+    private void ended(TableName table) {
+        outdated |= schedule.isEmpty() || ancestry().isParent(table);
+    }
+
+    /** Takes a logged change, after the pipeline has. */
+    public void observe(Transaction commit, ChangeRecord record) {
+        TableName table = record.record().schema().name();
+        schedule.copiesOf(table).forEach(copy -> copy.observe(commit, record));
+        boolean cascades = ancestry().cascades(record);
+        if (cascades) {
+            schedule.firstKeyed(limits.threads()).stream()
+                    .filter(copy -> descends(copy.table(), table))
+                    .forEach(copy -> copy.observeCascade(commit));
+        }
+        if (frozen != null
+                && (frozen.tables().contains(table)
+                        || (cascades && descends(frozen.tables().get(0), table)))) {
+            frozen.observe(commit);
+        }
+    }
+
+    private boolean descends(TableName table, TableName ancestor) {
+        return ancestors.computeIfAbsent(table, ancestry()::ancestorsOf).contains(ancestor);
+    }
+
+    /** Takes a logged schema change. What was read of its tables may show it or not, so that is read again. */
+    public void observe(DdlEvent event) {
+        for (TableName table : event.changedTables()) {
+            schedule.drop(table);
+            keys.remove(table);
+            if (event.kind() == DdlKind.ALTER_TABLE && mayReorderRows(event)) {
+                copies.restart(table);
+            }
+        }
+        if (frozen != null) {
+            frozen.cancel();
+            frozen = null;
+        }
+        ancestry = null;
+        ancestors.clear();
+        outdated = true;
+    }
+
+    /** A cursor notices a key with another definition, but not other values under the same one. */
+    private static boolean mayReorderRows(DdlEvent event) {
+        SqlDialect dialect = new SqlDialect(
+                Long.parseLong(event.settings().getOrDefault(DdlSettings.SQL_MODE, "0")), Integer.MAX_VALUE);
+        Set<String> words = SqlLexer.tokenize(requireNonNull(event.statement()), dialect).stream()
+                .map(token -> token.keyword())
+                .collect(Collectors.toSet());
+        return Stream.of("CHANGE", "EXCHANGE", "IMPORT", "RENAME").anyMatch(words::contains)
+                || words.containsAll(List.of("DROP", "ADD"));
+    }
+
+    @Override
+    public void close() {
+        threads.shutdownNow();
+        sessions.close();
+        try {
+            // Their connections are gone, so they end at once, or when a login that is under way does.
+            threads.awaitTermination(1, TimeUnit.MINUTES);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

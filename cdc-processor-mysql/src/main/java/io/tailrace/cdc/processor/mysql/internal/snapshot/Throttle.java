@@ -1,0 +1,38 @@
+package io.tailrace.cdc.processor.mysql.internal.snapshot;
+
+import java.util.concurrent.TimeUnit;
+
+/** Keeps all of a snapshot's reads under its rate limit. It never sleeps, since the log must go on meanwhile. */
+final class Throttle {
+    private static final int CHUNKS_PER_SECOND = 10;
+
+    private final SnapshotLimits limits;
+    private long openAt = System.nanoTime();
+
+    Throttle(SnapshotLimits limits) {
+        this.limits = limits;
+    }
+
+    boolean isOpen() {
+        return System.nanoTime() - openAt >= 0;
+    }
+
+    int chunkRows() {
+        long smooth =
+                limits.rowsPerSecond() == 0 ? Long.MAX_VALUE : Math.max(1, limits.rowsPerSecond() / CHUNKS_PER_SECOND);
+        return (int) Math.min(limits.chunkRows(), smooth);
+    }
+
+    long chunkBytes() {
+        return limits.chunkBytes();
+    }
+
+    void count(int rows) {
+        if (limits.rowsPerSecond() > 0) {
+            // The time that reading the chunk took counts, but a longer pause earns no burst.
+            long earliest = System.nanoTime() - TimeUnit.SECONDS.toNanos(1) / CHUNKS_PER_SECOND;
+            openAt = (openAt - earliest > 0 ? openAt : earliest)
+                    + TimeUnit.SECONDS.toNanos(rows) / limits.rowsPerSecond();
+        }
+    }
+}
