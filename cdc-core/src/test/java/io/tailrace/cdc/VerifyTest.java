@@ -35,6 +35,7 @@ class VerifyTest {
     private TargetOptions options = TargetOptions.defaults().sendData(true).flushInterval(Duration.ZERO);
     private boolean cascades;
     private boolean purged;
+    private boolean lookedAtLog;
 
     @TempDir
     Path folder;
@@ -50,6 +51,7 @@ class VerifyTest {
             if (purged) {
                 throw new UnusablePositionException("The log is purged.");
             }
+            lookedAtLog |= request.onlyLooks();
             ChangeReader<Done> reader = super.open(request);
             return sink -> {
                 if (cascades && request.onlyLooks()) {
@@ -197,7 +199,7 @@ class VerifyTest {
         catchUp();
         atSource.put(row(1, "new"), row(5, "moved"), row(3, "right"));
         atTarget.put(row(1, "old"), row(2, "moved"), row(3, "wrong"));
-        // The log stays ahead of the target, and its updates are partial.
+        // The log stays ahead of the target, and one of its updates is partial.
         atTarget.afterScan = count -> {
             source.add(
                     update(row(1, Row.ABSENT), row(1, "new").without("id")), update(row(2, "moved"), row(5, "moved")));
@@ -218,7 +220,8 @@ class VerifyTest {
         source.add(Shop.ddl("ALTER TABLE orders ADD v"));
         atSource.afterScan = count -> {
             catchUp();
-            if (count > 1) {
+            // Only once verify has read the log does the target show the column.
+            if (lookedAtLog) {
                 atTarget.put(row(1, "a"));
             }
         };
@@ -243,6 +246,16 @@ class VerifyTest {
         assertThat(verifyTable())
                 .hasToString(
                         "shop.orders on 'copy' differs: 1 row in the source, 1 different, 1 changing and not compared.");
+    }
+
+    @Test
+    void aRowThatTheSourceLoggedButShowsLateIsNoDifference() {
+        catchUp();
+        atSource.put(row(1, "old"));
+        atTarget.put(row(1, "new"));
+        atSource.afterScan = count -> atSource.put(row(1, "new"));
+
+        assertThat(verify().isEqual()).isTrue();
     }
 
     @Test

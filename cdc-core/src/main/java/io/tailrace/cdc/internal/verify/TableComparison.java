@@ -47,7 +47,10 @@ final class TableComparison {
         }
     }
 
+    private static final int TRIAL_ROWS = 10_000;
+
     private final TableName name;
+    private final boolean trial;
     private final RowFilters filters;
     private final StoredTables source;
     private final Deque<TableName> unread;
@@ -59,8 +62,11 @@ final class TableComparison {
     private @Nullable TableSchema wider;
     private @Nullable String problem;
     private long rows;
+    private boolean gaveUp;
 
-    TableComparison(TableName name, List<TableName> sources, StoredTables source, RowFilters filters) {
+    /** A trial gives up unless the table is small and its rows match one by one. */
+    TableComparison(TableName name, List<TableName> sources, StoredTables source, RowFilters filters, boolean trial) {
+        this.trial = trial;
         this.name = name;
         this.unread = new ArrayDeque<>(sources);
         this.source = source;
@@ -110,11 +116,15 @@ final class TableComparison {
                 ours = nextOfSource(), theirs = targetRows.next(), ordinal++) {
             if (ours != null && hasher.hasUncomparedValue(ours)) {
                 wider = withColumnsOf(ours, compared);
+                gaveUp = true;
                 return;
             }
             Digest ourRow = ours == null ? Digest.ZERO : hasher.row(ours);
             Digest theirRow = theirs == null ? Digest.ZERO : hasher.row(theirs);
-            if (!ourRow.equals(theirRow)) {
+            if (trial && (ordinal == TRIAL_ROWS || !ourRow.equals(theirRow))) {
+                gaveUp = true;
+                return;
+            } else if (!ourRow.equals(theirRow)) {
                 Row left = ours;
                 Row right = theirs;
                 if (left != null) {
@@ -186,6 +196,10 @@ final class TableComparison {
     /** Tells whether the source still has one of the tables. */
     boolean foundSource() {
         return sourceLayout != null;
+    }
+
+    boolean gaveUp() {
+        return gaveUp;
     }
 
     /** Returns the columns to start over with, if a filter left a later row more columns than the first. */

@@ -48,7 +48,7 @@ public final class TargetVerifier<P extends Position<P>> {
         final TableName name;
         final List<TableName> sources = new ArrayList<>();
 
-        /** Stands for the table in ledgers. A reading that is given up leaves its rows behind under the old number. */
+        /** Stands for the table in ledgers. A reading of too few columns leaves its rows behind under the old number. */
         int number;
 
         @Nullable
@@ -59,8 +59,8 @@ public final class TargetVerifier<P extends Position<P>> {
 
         @Nullable
         TableResult result;
-        /** Whether the source may not yet have shown all that the target had. */
-        boolean readEarly;
+        /** Whether the ledger has the round before's mismatches to compare with. */
+        boolean hasEarlier;
 
         Subject(TableName name) {
             this.name = name;
@@ -138,12 +138,13 @@ public final class TargetVerifier<P extends Position<P>> {
                     return;
                 }
                 // Where the log hides changes, a row is wrong if it stays the same while the target moves on.
-                if (window != null
-                        && (mismatch.changed || (hidden.contains(subject) && round > 1 && !mismatch.repeated))) {
+                boolean fleeting =
+                        hidden.contains(subject) && (subject.hasEarlier || round == ROUNDS) && !mismatch.repeated;
+                if (fleeting || (window != null && mismatch.changed)) {
                     subject.result.addChanging(mismatch);
                 } else {
                     subject.result.addDifference(mismatch);
-                    if (window != null) {
+                    if (hidden.contains(subject)) {
                         next.addEarlier(mismatch);
                     }
                 }
@@ -160,7 +161,8 @@ public final class TargetVerifier<P extends Position<P>> {
                 redefined.forEach(subject -> requireNonNull(subject.result)
                         .fail("schema changes kept coming while it was read. Verify again when they have ended"));
             } else if (!again.isEmpty()) {
-                TimeUnit.NANOSECONDS.sleep(progress.nanosUntilVisible());
+                again.forEach(subject -> subject.hasEarlier = hidden.contains(subject) && !redefined.contains(subject));
+                redefined.forEach(subject -> subject.columns = null);
                 compareInRounds(again, next, round + 1);
             }
         }
@@ -170,7 +172,7 @@ public final class TargetVerifier<P extends Position<P>> {
         TableResult result = requireNonNull(subject.result);
         return result.isEqual()
                 ? round == 1 && result.changing() > result.rows() / MOST_CHANGING
-                : result.problem().isEmpty() && (hidden || subject.readEarly);
+                : result.problem().isEmpty() && hidden;
     }
 
     private static Set<Subject> those(Set<Subject> subjects, Predicate<TableName> ofSource) {
@@ -181,8 +183,9 @@ public final class TargetVerifier<P extends Position<P>> {
 
     private void compare(Subject subject, Ledger ledger) throws Exception {
         LOG.log(Level.DEBUG, () -> "Comparing " + subject.name + " on '" + target.name() + "'.");
-        subject.readEarly = progress.nanosUntilVisible() > 0;
-        TableComparison comparison = new TableComparison(subject.name, subject.sources, source, filters);
+        // Until the source shows all that the target has, only an equal table means anything.
+        boolean trial = progress.nanosUntilVisible() > 0;
+        TableComparison comparison = new TableComparison(subject.name, subject.sources, source, filters, trial);
         String problem;
         try {
             comparison.run(copy, ledger, subject.number, subject.columns);
@@ -193,13 +196,17 @@ public final class TargetVerifier<P extends Position<P>> {
             // A schema change in mid-scan does this too, and the log will tell.
             problem = Failures.describe(e).replaceFirst("\\.$", "");
         }
-        if (comparison.wider() != null) {
-            subject.columns = comparison.wider();
-            subject.number = numbers++;
+        if (comparison.gaveUp() || (trial && problem != null)) {
+            TimeUnit.NANOSECONDS.sleep(progress.nanosUntilVisible());
+            if (comparison.wider() != null) {
+                subject.columns = comparison.wider();
+                subject.number = numbers++;
+                subject.hasEarlier = false;
+            }
             compare(subject, ledger);
             return;
         }
-        subject.columns = null;
+
         subject.hasher = comparison.hasher();
         subject.result = null;
         if (comparison.foundSource() || problem != null) {
