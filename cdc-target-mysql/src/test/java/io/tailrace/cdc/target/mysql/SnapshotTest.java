@@ -404,6 +404,10 @@ class SnapshotTest {
                         + " b VARBINARY(5) DEFAULT 0xff00, g VARCHAR(9) AS (CONCAT(v, 'é😀')), CHECK (v <> 'ü'))",
                 "INSERT INTO t (id, e, s) VALUES (1, '😀', '😀')");
         replication.catchUp();
-        replication.replicate("SET binlog_row_image = MINIMAL", "INSERT INTO t (id, s) VALUES (2, '😁')");
+        replication.replicate("SET binlog_row_image = MINIMAL", "INSERT INTO t (id) VALUES (2)");
+replication.onSource("UPDATE t SET s = '😀,😁'");
+assertThatThrownBy(replication::catchUp).hasMessageContaining("column 's'");
+replication.pipeline().build().snapshot("*.t");
+assertEndsEqual(replication);
     }
 }

@@ -39,7 +39,7 @@ final class Definitions {
     private static final int UNKNOWN_SCHEMA = 1049;
     private static final int UNKNOWN_TABLE = 1146;
 
-    private record Table(String statement, long estimatedRows) {}
+    private record Table(CreateStatement statement, long estimatedRows) {}
 
     private final Sessions sessions;
     private final Binlog log;
@@ -137,9 +137,7 @@ final class Definitions {
                 return Optional.empty();
             }
             // Unlike the query above, this says so when the table is denied.
-            String statement = session.query("SHOW CREATE TABLE " + Quoting.table(table))
-                    .get(0)
-                    .get(1);
+            CreateStatement statement = CreateStatement.read(session, table);
             return Optional.of(new Table(
                     statement, kind.isEmpty() ? 0 : Long.parseLong(kind.get(0).get(1))));
         } catch (SQLException e) {
@@ -166,14 +164,16 @@ final class Definitions {
     }
 
     private DdlEvent schemaEvent(String schema, String statement, Mark at) {
-        return event(DdlKind.CREATE_SCHEMA, schema, statement, at)
+        return event(DdlKind.CREATE_SCHEMA, schema, new CreateStatement(statement, CreateStatement.UTC), at)
                 .schemaName(schema)
                 .build();
     }
 
-    private DdlEvent tableEvent(TableName table, String statement, Mark at) {
+    private DdlEvent tableEvent(TableName table, CreateStatement statement, Mark at) {
         LoggedStatement parsed = LoggedStatement.analyze(
-                statement, table.schema(), new SqlDialect(0, sessions.control().version()));
+                statement.text(),
+                table.schema(),
+                new SqlDialect(0, sessions.control().version()));
         DdlEvent event = event(DdlKind.CREATE_TABLE, table.schema(), statement, at)
                 .changedTables(List.of(table))
                 .referencedTables(parsed.referencedTables())
@@ -182,14 +182,14 @@ final class Definitions {
     }
 
     /** Has the settings under which the server's own text means what the table is. */
-    private DdlEvent.Builder event(DdlKind kind, String schema, String statement, Mark at) {
+    private DdlEvent.Builder event(DdlKind kind, String schema, CreateStatement statement, Mark at) {
         Map<String, String> settings = Map.of(
                 DdlSettings.DEFAULT_SCHEMA,
                 schema,
                 DdlSettings.SQL_MODE,
                 Long.toString(SqlDialect.ALLOW_INVALID_DATES),
                 "time_zone",
-                "+00:00",
+                statement.timeZone(),
                 "foreign_key_checks",
                 "0",
                 "explicit_defaults_for_timestamp",
@@ -197,7 +197,7 @@ final class Definitions {
                 "sql_require_primary_key",
                 "0");
         return DdlEvent.builder(kind)
-                .statement(statement)
+                .statement(statement.text())
                 .dialect(DdlSettings.DIALECT)
                 .settings(DdlSettings.of(settings, sessions.control().version(), log.foldsNames()))
                 .eventTimestamp(Instant.now().getEpochSecond())
