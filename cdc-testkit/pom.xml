@@ -9,9 +9,13 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>cdc-testkit</artifactId>
-  <description>Throwaway real servers for tests</description>
+  <description>Throwaway real servers for tests, and contract tests for targets</description>
 
   <dependencies>
+    <dependency>
+      <groupId>io.tailrace</groupId>
+      <artifactId>cdc-core</artifactId>
+    </dependency>
     <dependency>
       <groupId>com.mysql</groupId>
       <artifactId>mysql-connector-j</artifactId>

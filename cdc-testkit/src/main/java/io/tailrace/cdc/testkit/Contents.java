@@ -1,0 +1,86 @@
+package io.tailrace.cdc.testkit;
+
+import static java.util.Objects.requireNonNull;
+import static org.junit.jupiter.api.Assertions.assertIterableEquals;
+
+import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.DdlEvent;
+import io.tailrace.cdc.DdlKind;
+import io.tailrace.cdc.EventType;
+import io.tailrace.cdc.Row;
+import io.tailrace.cdc.TableName;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Compares what a target holds with what a {@link ScriptedLog}'s events should have left, both as lines of text. */
+final class Contents {
+    private Contents() {}
+
+    static void assertRows(List<Object> events, Collection<? extends Map<String, ?>> held) {
+        Map<String, Row> rows = new HashMap<>();
+        for (Object event : events) {
+            if (event instanceof ChangeRecord change) {
+                rows.remove(key(Objects.requireNonNullElse(change.before(), change.record())));
+                if (change.eventType() != EventType.DELETE) {
+                    rows.put(key(change.record()), change.record());
+                }
+            } else if (((DdlEvent) event).kind() == DdlKind.TRUNCATE_TABLE) {
+                rows.clear();
+            }
+        }
+        assertIterableEquals(sorted(rows.values()), sorted(held), "The target's rows differ from the source's");
+    }
+
+    static void assertChanges(
+            List<Object> events, List<? extends Map<String, ?>> held, TableName table, boolean mayRepeat) {
+        List<Map<String, @Nullable Object>> logged = events.stream()
+                .map(event -> event instanceof DdlEvent ddl ? ddl.toJson() : ((ChangeRecord) event).toJson())
+                .toList();
+        List<String> lines = lines(held, table);
+        assertIterableEquals(
+                lines(logged, table),
+                mayRepeat ? lines.stream().distinct().toList() : lines,
+                "The target's changes differ from the source's");
+    }
+
+    private static List<String> sorted(Collection<? extends Map<String, ?>> rows) {
+        return rows.stream().map(Contents::text).sorted().toList();
+    }
+
+    private static List<String> lines(List<? extends Map<String, ?>> changes, TableName table) {
+        return changes.stream()
+                .filter(change -> table.schema().equals(change.get("schema_name"))
+                        && table.table().equals(change.get("table_name")))
+                .flatMap(Contents::lines)
+                .toList();
+    }
+
+    private static Stream<String> lines(Map<String, ?> change) {
+        if (change.containsKey("action")) {
+            return Stream.of(change.get("action") + " " + change.get("statement"));
+        }
+        Map<?, ?> row = (Map<?, ?>) requireNonNull(change.get("record"), "A change has no 'record'.");
+        if (change.get("before") instanceof Map<?, ?> before && !key(before).equals(key(row))) {
+            return Stream.of("DELETE " + text(before), "INSERT " + text(row));
+        }
+        return Stream.of(change.get("event_type") + " " + text(row));
+    }
+
+    private static String key(Map<?, ?> row) {
+        return String.valueOf(row.get("id"));
+    }
+
+    /** Leaves out what the target added, such as a time of arrival. */
+    private static String text(Map<?, ?> row) {
+        return Stream.of("id", "name", "note")
+                .filter(column -> row.get(column) != null)
+                .map(column -> column + "=" + row.get(column))
+                .collect(Collectors.joining(", ", "(", ")"));
+    }
+}
