@@ -19,6 +19,7 @@
     <module>cdc-processor-mysql</module>
     <module>cdc-target-mysql</module>
     <module>cdc-cli</module>
+    <module>examples</module>
   </modules>
 
   <properties>
@@ -172,6 +173,19 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
+    </profile>
+
+    <!-- -Dexample=NAME adds that example's own POM, so that examples/run can build it with nothing installed. -->
+    <profile>
+      <id>example</id>
+      <activation>
+        <property>
+          <name>example</name>
+        </property>
+      </activation>
+      <modules>
+        <module>examples/${example}</module>
+      </modules>
     </profile>
 
     <profile>

@@ -1,0 +1,17 @@
+package io.tailrace.examples.demos;
+
+import java.nio.file.Path;
+
+/** Runs the demo of one example. Its arguments are the example's folder, and an empty folder to work in. */
+public final class Demos {
+    private Demos() {}
+
+    public static void main(String[] args) throws Exception {
+        Path example = Path.of(args[0]);
+        Path work = Path.of(args[1]);
+        switch (example.getFileName().toString()) {
+            case "mysql-to-mysql" -> MySqlToMySqlDemo.run(example, work);
+            default -> throw new IllegalArgumentException(example + " has no demo. Follow its README.md.");
+        }
+    }
+}

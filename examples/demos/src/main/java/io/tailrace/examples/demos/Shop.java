@@ -1,0 +1,57 @@
+package io.tailrace.examples.demos;
+
+import io.tailrace.cdc.testkit.MySqlServer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A small shop's day, as writes to the database {@code shop}. */
+final class Shop {
+    static final int ORDERS = 500;
+
+    private Shop() {}
+
+    /** Creates what is there before an example starts. */
+    static void open(MySqlServer server) {
+        server.execute(
+                "CREATE DATABASE shop CHARACTER SET utf8mb4",
+                "CREATE TABLE shop.products (id INT PRIMARY KEY, name VARCHAR(50), price DECIMAL(8, 2), stock INT)");
+    }
+
+    /** Creates a table, takes the orders, and adds a column half-way. The order with the id {@link #ORDERS} comes last. */
+    static void trade(MySqlServer server) {
+        List<String> sql = new ArrayList<>(
+                List.of(
+                                "USE shop",
+                                "CREATE TABLE orders (id INT PRIMARY KEY, product INT, placed DATETIME(6))",
+                        "INSERT INTO products VALUES (0, 'Kettle', 19.90, 500), (1, 'Teapot', 24.50, 500), (2, 'Cup', 3.20, 500)"));
+        for (int order = 1; order <= ORDERS; order++) {
+            if (order == ORDERS / 2) {
+                sql.add("ALTER TABLE orders ADD COLUMN status VARCHAR(10) DEFAULT 'new'");
+                sql.add("UPDATE orders SET status = 'shipped'");
+                sql.add("DELETE FROM orders WHERE id <= 10");
+            }
+            int product = order % 3;
+            sql.add("BEGIN");
+            sql.add("INSERT INTO orders (id, product, placed) VALUES (" + order + ", " + product + ", NOW(6))");
+            sql.add("UPDATE products SET stock = stock - 1 WHERE id = " + product);
+            sql.add("COMMIT");
+        }
+        server.execute(sql.toArray(String[]::new));
+    }
+
+    static boolean hasLastOrder(MySqlServer server) throws SQLException {
+        try (Connection connection = server.connect();
+                Statement statement = connection.createStatement()) {
+            return connection
+                            .getMetaData()
+                            .getTables("shop", null, "orders", null)
+                            .next()
+                    && statement
+                            .executeQuery("SELECT 1 FROM shop.orders WHERE id = " + ORDERS)
+                            .next();
+        }
+    }
+}
