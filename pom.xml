@@ -195,6 +195,44 @@
       </properties>
     </profile>
 
+    <!-- Runs the tests again on the oldest and the newest MySQL. -->
+    <profile>
+      <id>matrix</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>mysql-8.0.33</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <reportNameSuffix>8.0.33</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <cdc.mysql.version>8.0.33</cdc.mysql.version>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+              <execution>
+                <id>mysql-9.6.0</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <reportNameSuffix>9.6.0</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <cdc.mysql.version>9.6.0</cdc.mysql.version>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- Formatter and linter on all code; Error Prone and NullAway on the source. -P'!lint' leaves them out. -->
     <profile>
       <id>lint</id>

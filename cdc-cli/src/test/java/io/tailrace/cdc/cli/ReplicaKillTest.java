@@ -117,9 +117,12 @@ class ReplicaKillTest {
         try (KilledReplication replication = new KilledReplication(replica, folder, seed)) {
             for (Ddl kind : UNSAFE_TO_REPEAT.keySet()) {
                 String statement = UNSAFE_TO_REPEAT.get(kind);
-                // Only session settings lie between these two, so they take turns. The note that counts follows a look at the tables.
- Trap early = (kind.ordinal() + seed) % 2 == 0 ? new Trap(AFTER, "SHOW CREATE TABLE", NOTE, "COMMIT") : new Trap(BEFORE, statement);
- replication.killAt(early, () -> change(replication, kind));
+                // Only session settings lie between these two, so they take turns. The note that counts follows a look
+                // at the tables.
+                Trap early = (kind.ordinal() + seed) % 2 == 0
+                        ? new Trap(AFTER, "SHOW CREATE TABLE", NOTE, "COMMIT")
+                        : new Trap(BEFORE, statement);
+                replication.killAt(early, () -> change(replication, kind));
                 replication.killAt(new Trap(AFTER, statement), replication::start);
                 replication.start();
                 replication.assertCatchesUp();

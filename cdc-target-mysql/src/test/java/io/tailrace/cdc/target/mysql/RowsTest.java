@@ -18,19 +18,14 @@ class RowsTest {
         replication.onSource("CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 0), (2, 0)");
         replication.catchUp();
         replication.onSource(Collections.nCopies(300, "UPDATE t SET n = n + 1").toArray(String[]::new));
-        long commits = status("Com_commit");
-        long rowsWritten = status("Handler_update");
+        long commits = Servers.status(replication.replica, "Com_commit");
+        long rowsWritten = Servers.status(replication.replica, "Handler_update");
         replication.catchUp();
-        assertThat(status("Com_commit") - commits).isLessThan(100);
-        assertThat(status("Handler_update") - rowsWritten).isLessThan(300);
+        assertThat(Servers.status(replication.replica, "Com_commit") - commits).isLessThan(100);
+        assertThat(Servers.status(replication.replica, "Handler_update") - rowsWritten)
+                .isLessThan(300);
         assertThat(replication.metrics.total("ordered_records")).isZero();
         replication.assertEqual();
-    }
-
-    private long status(String name) {
-        return Long.parseLong(Servers.query(replication.replica, "SHOW GLOBAL STATUS LIKE '" + name + "'")
-                .get(0)
-                .get(1));
     }
 
     @Test

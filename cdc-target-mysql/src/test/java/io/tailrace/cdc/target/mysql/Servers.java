@@ -64,4 +64,9 @@ final class Servers {
             throw new IllegalStateException(e);
         }
     }
+
+    static long status(MySqlServer server, String name) {
+        return Long.parseLong(
+                query(server, "SHOW GLOBAL STATUS LIKE '" + name + "'").get(0).get(1));
+    }
 }

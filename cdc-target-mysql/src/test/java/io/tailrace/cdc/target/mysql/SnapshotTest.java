@@ -405,9 +405,9 @@ class SnapshotTest {
                 "INSERT INTO t (id, e, s) VALUES (1, '😀', '😀')");
         replication.catchUp();
         replication.replicate("SET binlog_row_image = MINIMAL", "INSERT INTO t (id) VALUES (2)");
-replication.onSource("UPDATE t SET s = '😀,😁'");
-assertThatThrownBy(replication::catchUp).hasMessageContaining("column 's'");
-replication.pipeline().build().snapshot("*.t");
-assertEndsEqual(replication);
+        replication.onSource("UPDATE t SET s = '😀,😁'");
+        assertThatThrownBy(replication::catchUp).hasMessageContaining("column 's'");
+        replication.pipeline().build().snapshot("*.t");
+        assertEndsEqual(replication);
     }
 }
