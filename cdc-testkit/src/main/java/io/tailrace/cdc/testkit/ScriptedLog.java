@@ -140,6 +140,7 @@ final class ScriptedLog {
                 .schemaName(table.schema())
                 .changedTables(kind == DdlKind.CREATE_SCHEMA ? List.of() : List.of(table))
                 .statement(statement)
+                .dialect("mysql")
                 .globalId(globalId())
                 .eventTimestamp(FIRST_TIMESTAMP + transactions.size())
                 .source(FILE)

@@ -24,8 +24,8 @@ final class Shop {
     static void trade(MySqlServer server) {
         List<String> sql = new ArrayList<>(
                 List.of(
-                                "USE shop",
-                                "CREATE TABLE orders (id INT PRIMARY KEY, product INT, placed DATETIME(6))",
+                        "USE shop",
+                        "CREATE TABLE orders (id INT PRIMARY KEY, product INT, placed DATETIME(6))",
                         "INSERT INTO products VALUES (0, 'Kettle', 19.90, 500), (1, 'Teapot', 24.50, 500), (2, 'Cup', 3.20, 500)"));
         for (int order = 1; order <= ORDERS; order++) {
             if (order == ORDERS / 2) {
