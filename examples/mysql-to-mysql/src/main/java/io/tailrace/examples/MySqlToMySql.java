@@ -5,7 +5,6 @@ import io.tailrace.cdc.RunningPipeline;
 import io.tailrace.cdc.TargetOptions;
 import io.tailrace.cdc.Verification;
 import io.tailrace.cdc.processor.mysql.MySqlProcessor;
-import io.tailrace.cdc.processor.mysql.Start;
 import io.tailrace.cdc.target.mysql.MySqlTarget;
 import java.io.IOException;
 import java.util.Objects;
@@ -19,7 +18,6 @@ public final class MySqlToMySql {
                 .user("cdc")
                 .password(environment("SOURCE_PASSWORD"))
                 .tables("shop.*")
-                .start(Start.latest())
                 .build();
         var replica = MySqlTarget.builder(environment("REPLICA_URI"))
                 .user("cdc")

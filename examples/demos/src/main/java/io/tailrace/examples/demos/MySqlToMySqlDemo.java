@@ -16,7 +16,6 @@ final class MySqlToMySqlDemo {
                 MySqlServer replica =
                         MySqlServer.builder().option("--server-id=2").start()) {
             Shop.open(source);
-            Shop.open(replica);
             String user = replica.captureUser();
             replica.execute(
                     "REVOKE ALL ON *.* FROM " + user,

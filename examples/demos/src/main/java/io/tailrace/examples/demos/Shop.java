@@ -17,16 +17,14 @@ final class Shop {
     static void open(MySqlServer server) {
         server.execute(
                 "CREATE DATABASE shop CHARACTER SET utf8mb4",
-                "CREATE TABLE shop.products (id INT PRIMARY KEY, name VARCHAR(50), price DECIMAL(8, 2), stock INT)");
+                "CREATE TABLE shop.products (id INT PRIMARY KEY, name VARCHAR(50), price DECIMAL(8, 2), stock INT)",
+                "INSERT INTO shop.products VALUES (0, 'Kettle', 19.90, 500), (1, 'Teapot', 24.50, 500), (2, 'Cup', 3.20, 500)");
     }
 
     /** Creates a table, takes the orders, and adds a column half-way. The order with the id {@link #ORDERS} comes last. */
     static void trade(MySqlServer server) {
         List<String> sql = new ArrayList<>(
-                List.of(
-                        "USE shop",
-                        "CREATE TABLE orders (id INT PRIMARY KEY, product INT, placed DATETIME(6))",
-                        "INSERT INTO products VALUES (0, 'Kettle', 19.90, 500), (1, 'Teapot', 24.50, 500), (2, 'Cup', 3.20, 500)"));
+                List.of("USE shop", "CREATE TABLE orders (id INT PRIMARY KEY, product INT, placed DATETIME(6))"));
         for (int order = 1; order <= ORDERS; order++) {
             if (order == ORDERS / 2) {
                 sql.add("ALTER TABLE orders ADD COLUMN status VARCHAR(10) DEFAULT 'new'");
