@@ -98,8 +98,10 @@
           <configuration>
             <excludedGroups>${test.excludedTags}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <!-- Tests mostly wait for a server. Each fork has its own. -->
+            <forkCount>2</forkCount>
             <!-- No result may depend on these, so every test runs with awkward ones. -->
-            <argLine>-Xmx1g -Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR -Dfile.encoding=US-ASCII</argLine>
+            <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR -Dfile.encoding=US-ASCII</argLine>
             <environmentVariables>
               <LC_ALL>C</LC_ALL>
             </environmentVariables>

@@ -73,14 +73,22 @@ final class LocalMySql implements MySqlInstance {
 
     /** Accounts are made here, where nothing is logged and options such as read-only do not apply yet. */
     private void initialize() throws IOException, InterruptedException {
+        List<String> fixed = options.stream()
+                .filter(FIXED_AT_INITIALIZATION.asMatchPredicate())
+                .toList();
+        List<Object> kind = List.of(home, fixed);
+        if (FreshDataDirectories.copy(kind, directory.resolve("data"))) {
+            return;
+        }
         Path accounts = Files.writeString(directory.resolve("accounts.sql"), MySqlSetup.ACCOUNTS_SQL);
         List<String> arguments = new ArrayList<>(List.of("--initialize-insecure", "--init-file=" + accounts));
         arguments.addAll(MySqlSetup.QUICK_STORAGE);
-        options.stream().filter(FIXED_AT_INITIALIZATION.asMatchPredicate()).forEach(arguments::add);
+        arguments.addAll(fixed);
         Process mysqld = launch(arguments);
         if (!mysqld.waitFor(MySqlSetup.PATIENCE.toSeconds(), TimeUnit.SECONDS) || mysqld.exitValue() != 0) {
             throw new IOException("mysqld did not initialize its data directory:\n" + log());
         }
+        FreshDataDirectories.keep(kind, directory.resolve("data"));
     }
 
     @Override
