@@ -133,7 +133,7 @@ class MySqlCommandsTest {
         pipeline.edit("targets:", "targets:\n  - {name: twin, type: jsonl, path: ./changes.jsonl, send_data: true}");
         try (CdcProcess cdc = pipeline.start("run", "shop.yaml")) {
             assertThat(cdc.waitForExit()).isEqualTo(2);
-            assertThat(cdc.stderr()).contains("shop.yaml:13", "the same target");
+            assertThat(cdc.stderr()).contains("shop.yaml:14", "the same target");
         }
     }
 
@@ -164,7 +164,8 @@ class MySqlCommandsTest {
         server.execute(
                 "CREATE USER digits IDENTIFIED BY '00123'",
                 "GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO digits");
-        pipeline.edit("user: cdc", "user: digits\n  tls: Required\n  start: LATEST");
+        pipeline.edit("user: cdc", "user: digits\n  tls: Required");
+        pipeline.edit("start: latest", "start: LATEST");
         pipeline.edit(server.capturePassword(), "00123");
         pipeline.edit("type: mysql", "type: MySQL");
         Files.writeString(

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** A pipeline file that captures one database of a real server into {@code changes.jsonl}. */
+/** A pipeline file that captures the changes to one database of a real server, without a snapshot, into {@code changes.jsonl}. */
 final class MySqlPipeline {
     final MySqlServer server;
     final String database;
@@ -31,6 +31,7 @@ final class MySqlPipeline {
                   user: %s
                   password: %s
                   tables: ["%s.*"]
+                  start: latest
                 filters:
                   - type: transaction_info
                 targets:

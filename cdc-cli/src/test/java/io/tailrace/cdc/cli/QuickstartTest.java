@@ -50,10 +50,11 @@ class QuickstartTest {
     @Test
     void goesLiveWithAnotherUriAndALogin(@TempDir Path folder) throws Exception {
         MySqlServer server = MySqlServer.shared();
+        // A snapshot would also print what other tests keep on this server.
         Files.writeString(
                 folder.resolve("live.yaml"),
                 Files.readString(ROOT.resolve("examples/quickstart.yaml"))
-                        .replace("file:shop/shop.binlog", server.uri()));
+                        .replace("file:shop/shop.binlog", server.uri() + "\n  start: latest"));
         try (CdcProcess cdc = CdcProcess.in(folder)
                 .environment("MYSQL_PASSWORD", server.capturePassword())
                 .start("run", "live.yaml")) {
