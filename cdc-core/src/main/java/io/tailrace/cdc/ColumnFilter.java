@@ -1,5 +1,6 @@
 package io.tailrace.cdc;
 
+import io.tailrace.cdc.internal.filter.ColumnHiding;
 import io.tailrace.cdc.internal.filter.HiddenColumns;
 import io.tailrace.cdc.internal.filter.RenameChain;
 import io.tailrace.cdc.internal.filter.Replacement;
@@ -12,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Drops or masks columns, in records and in schema changes. */
-final class ColumnFilter implements Filter {
+final class ColumnFilter implements Filter, ColumnHiding {
     private final HiddenColumns hidden;
     private final LayoutCache<Optional<Projection>> projections = new LayoutCache<>(this::projection);
 
@@ -97,6 +98,11 @@ final class ColumnFilter implements Filter {
             row = before;
         }
         return record.toBuilder().record(row).before(before).build();
+    }
+
+    @Override
+    public TableSchema applyToLayout(TableSchema layout) {
+        return projection(layout).map(projection -> projection.layout).orElse(layout);
     }
 
     private Row projected(Row row) {

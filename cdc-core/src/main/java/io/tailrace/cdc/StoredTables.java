@@ -22,6 +22,11 @@ public interface StoredTables {
      */
     Scan scan(TableSchema expected) throws Exception;
 
+    /** Returns the identity of the server, as {@link ITableTarget#server()} does. */
+    default Optional<String> server() throws Exception {
+        return Optional.empty();
+    }
+
     /** Releases the connections. Called once, also after a failure. */
     default void close() throws Exception {}
 

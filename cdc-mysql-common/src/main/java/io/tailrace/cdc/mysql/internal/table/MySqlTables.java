@@ -83,6 +83,13 @@ public final class MySqlTables implements StoredTables {
     }
 
     @Override
+    public Optional<String> server() {
+        return Optional.ofNullable(call(open -> Queries.rows(open.connection(), "SELECT @@server_uuid AS id"))
+                .get(0)
+                .get("id"));
+    }
+
+    @Override
     public void close() {
         Session open = session;
         session = null;

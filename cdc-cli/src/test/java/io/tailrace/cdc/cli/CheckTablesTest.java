@@ -1,0 +1,86 @@
+package io.tailrace.cdc.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tailrace.cdc.Problem;
+import io.tailrace.cdc.cli.OwnServerReplica.Outcome;
+import io.tailrace.cdc.testkit.MySqlServer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What {@code cdc check} says of a table target's tables, and of filters on today's tables. */
+class CheckTablesTest {
+    private OwnServerReplica shop;
+
+    @BeforeEach
+    void createTables(@TempDir Path folder) throws IOException {
+        shop = new OwnServerReplica(MySqlServer.shared(), folder);
+        shop.onSource(
+                "CREATE TABLE a (id INT PRIMARY KEY, v INT, w INT, ssn INT)",
+                "CREATE TABLE b (id INT PRIMARY KEY)",
+                "CREATE TABLE c LIKE b");
+        shop.onReplica(
+                "CREATE TABLE a (ID INT PRIMARY KEY, own INT)",
+                "CREATE TABLE c (id INT PRIMARY KEY)",
+                "INSERT INTO c VALUES (1)");
+    }
+
+    @Test
+    void withoutDdlEachMissingTableAndColumnIsAnError() throws IOException {
+        shop.edit("execute_ddl: true", "execute_ddl: false");
+        shop.edit(
+                "filters: [",
+                "filters: [{type: drop_columns, tables: ['*.a'], columns: [ssn]}, {type: transaction_info}, ");
+
+        assertFinds(
+                1,
+                "error: Target 'copy' lacks the columns v, w in shop_copy.a. Add them",
+                "error: Target 'copy' lacks the table shop_copy.b,",
+                "warning: Target 'copy' already has rows in shop_copy.c, which the first run's copy will empty.");
+
+        assertThat(shop.builder().filter(record -> null).build().check())
+                .as("a user's filter may drop them")
+                .noneMatch(Problem::isError);
+    }
+
+    @Test
+    void aFirstCopyWarnsOfWhatItReplaces() {
+        assertFinds(
+                0,
+                "warning: Target 'copy' already has shop_copy.a, shop_copy.c, which the first run's copy will replace.");
+        shop.catchUp();
+        assertFinds(0);
+    }
+
+    @Test
+    void aStartWithoutACopyWarnsOfMissingTables() throws IOException {
+        shop.edit("start: snapshot", "start: latest");
+        assertFinds(0, "warning: Target 'copy' lacks shop_copy.b, and the source's 'start' copies nothing.");
+    }
+
+    @Test
+    void aMaskedKeyAndATargetThatWritesIntoItsSourceAreErrors() throws IOException {
+        shop.edit(
+                "{type: rename, schemas: {%1$s: %1$s_copy}}".formatted(shop.database),
+                "{type: mask, tables: ['*.b'], columns: [id], key: " + "k".repeat(32) + "}");
+        assertFinds(
+                1,
+                "error: 'mask' cannot hide shop.b.id,",
+                "error: Target 'copy' is on the source's own server, where shop.a is captured");
+    }
+
+    private void assertFinds(int exitCode, String... starts) {
+        Outcome outcome = shop.cdc("check");
+        List<String> lines = outcome.out()
+                .lines()
+                .filter(line -> line.contains("Target") || line.startsWith("error"))
+                .toList();
+        assertThat(lines)
+                .zipSatisfy(List.of(starts), (line, start) -> assertThat(line).startsWith(start));
+        assertThat(outcome.exitCode()).as("%s", outcome).isEqualTo(exitCode);
+    }
+}

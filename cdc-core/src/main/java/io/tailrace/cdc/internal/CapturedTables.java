@@ -1,0 +1,72 @@
+package io.tailrace.cdc.internal;
+
+import io.tailrace.cdc.CdcException;
+import io.tailrace.cdc.Filter;
+import io.tailrace.cdc.StoredTables;
+import io.tailrace.cdc.TableFilter;
+import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.TableSchema;
+import io.tailrace.cdc.internal.filter.ColumnHiding;
+import io.tailrace.cdc.internal.filter.Renaming;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The source's tables of today, as the targets get them.
+ *
+ * @param layouts those of the tables in {@code names} that were read and that no filter refused
+ * @param refusals what the filters will stop at
+ * @param isCertain false if a user's filter may drop more, which only real rows would show
+ */
+record CapturedTables(
+        Set<TableName> names,
+        List<TableSchema> layouts,
+        Set<String> refusals,
+        boolean isCertain,
+        Optional<String> server) {
+
+    /** Reading thousands of layouts takes a while, so it is done only where a filter or a target could object to one. */
+    static CapturedTables read(Plan<?> plan, StoredTables source) throws Exception {
+        boolean needsLayouts = plan.filters().stream().anyMatch(ColumnHiding.class::isInstance)
+                || plan.targets().stream().anyMatch(TargetTablesCheck::needsOwnTables);
+        Set<TableName> names = new LinkedHashSet<>();
+        List<TableSchema> layouts = new ArrayList<>();
+        Set<String> refusals = new LinkedHashSet<>();
+        for (TableName table : source.list()) {
+            Optional<TableSchema> layout = needsLayouts ? source.schema(table) : Optional.empty();
+            try {
+                Optional.ofNullable(plan.nameAtTargets(table)).ifPresent(names::add);
+                layout.flatMap(found -> filtered(found, plan.filters())).ifPresent(layouts::add);
+            } catch (CdcException e) {
+                refusals.add(Failures.describe(e));
+            }
+        }
+        return new CapturedTables(
+                names, layouts, refusals, plan.filters().stream().allMatch(CapturedTables::isKnown), source.server());
+    }
+
+    private static Optional<TableSchema> filtered(TableSchema original, List<Filter> filters) {
+        TableSchema layout = original;
+        for (Filter filter : filters) {
+            TableName name = filter.applyToTable(layout.name());
+            if (name == null) {
+                return Optional.empty();
+            }
+            layout = filter instanceof ColumnHiding hiding
+                    ? hiding.applyToLayout(layout)
+                    : TableSchema.of(name, layout.columns(), layout.primaryKey());
+        }
+        return Optional.of(layout);
+    }
+
+    private static boolean isKnown(Filter filter) {
+        return filter instanceof ColumnHiding
+                || filter instanceof Renaming
+                || filter instanceof TableFilter
+                || filter instanceof EventTypeFilter
+                || filter.equals(TransactionInfoStage.MARKER);
+    }
+}

@@ -1,0 +1,9 @@
+package io.tailrace.cdc.internal.filter;
+
+import io.tailrace.cdc.TableSchema;
+
+/** A filter that can tell without a row what it makes of a table's columns. */
+public interface ColumnHiding {
+    /** Returns the layout in which the table's rows leave. It throws what the first row would make it throw. */
+    TableSchema applyToLayout(TableSchema layout);
+}
