@@ -64,4 +64,14 @@ public interface IProcessor<P extends Position<P>> {
     default Optional<StoredTables> openTables() throws Exception {
         return Optional.empty();
     }
+
+    /**
+     * Measures how far a position is behind, for {@link Pipeline#status()}; empty if this source cannot tell. It may be called
+     * from any thread, must be cheap, and must not disturb a reader that is running, here or elsewhere.
+     *
+     * @throws UnusablePositionException if reading could not go on from there
+     */
+    default Optional<Lag> lag(P position) throws Exception {
+        return Optional.empty();
+    }
 }

@@ -7,6 +7,7 @@ import io.tailrace.cdc.internal.FileNames;
 import io.tailrace.cdc.internal.PipelineCheck;
 import io.tailrace.cdc.internal.PipelineVerifier;
 import io.tailrace.cdc.internal.Plan;
+import io.tailrace.cdc.internal.StatusReader;
 import io.tailrace.cdc.internal.Supervisor;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -64,6 +65,14 @@ public final class Pipeline {
     /** Lists every problem of source, targets and checkpoints at once. It starts nothing and changes nothing. */
     public List<Problem> check() {
         return PipelineCheck.run(plan);
+    }
+
+    /**
+     * Reads each target's checkpoint, lag and unfinished copies. It changes nothing, and the pipeline may be running, here or
+     * elsewhere. What cannot be reached or read is a part of the result.
+     */
+    public PipelineStatus status() {
+        return StatusReader.read(plan);
     }
 
     /**

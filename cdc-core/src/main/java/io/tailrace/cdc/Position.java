@@ -1,6 +1,7 @@
 package io.tailrace.cdc;
 
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * A place between two transactions of a source's log, with the source's identity and all else that resuming needs.
@@ -17,4 +18,9 @@ public interface Position<P extends Position<P>> {
 
     /** Returns a position that covers all that this one and {@code reached} cover. In a simple log, the later one. */
     P advancedTo(P reached);
+
+    /** Returns the position in a few words, for people. */
+    default String describe() {
+        return new TreeMap<>(fields()).toString();
+    }
 }

@@ -12,7 +12,7 @@ import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /** What the pipeline stores: one line of ASCII JSON, which starts with its format's version and ends with a CRC-32 of the rest. */
-final class JsonLine {
+public final class JsonLine {
     private JsonLine() {}
 
     static String write(long version, Map<String, ?> fields) {
@@ -51,7 +51,7 @@ final class JsonLine {
     }
 
     /** Keys are sorted, but for the version and the CRC, so a store that reorders JSON does not break the checksum. */
-    private static String text(@Nullable Object value) {
+    public static String text(@Nullable Object value) {
         if (value instanceof Map<?, ?> map) {
             return map.keySet().stream()
                     .map(String::valueOf)

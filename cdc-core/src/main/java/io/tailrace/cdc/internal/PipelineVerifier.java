@@ -63,8 +63,20 @@ public final class PipelineVerifier {
                         "has '" + target.name() + "', whose tables cannot be read. Verify the others without it."));
         Callable<Optional<P>> checkpoint = () -> Optional.ofNullable(new CheckpointKeeper<>(plan, target).inspect())
                 .map(Checkpoint::position);
-        TargetVerifier<P> verifier = new TargetVerifier<>(plan, target, source, copy, checkpoint);
+        TargetVerifier<P> verifier =
+                new TargetVerifier<>(plan, target, source, copy, checkpoint, () -> unfinishedCopies(plan, target));
         Cleanup.after(() -> tables.addAll(verifier.run()), copy::close);
         verifier.notes().forEach(note -> notes.add(target.label() + " " + note));
+    }
+
+    private static UnfinishedCopies unfinishedCopies(Plan<?> plan, Plan.Target target) throws Exception {
+        Checkpoint<?> checkpoint;
+        try {
+            checkpoint = new CheckpointKeeper<>(plan, target).inspect();
+        } catch (CdcException unusable) {
+            // The verifier has a note for that.
+            return UnfinishedCopies.NONE;
+        }
+        return checkpoint == null ? UnfinishedCopies.NONE : UnfinishedCopies.of(plan, target, checkpoint);
     }
 }

@@ -13,6 +13,7 @@ import io.tailrace.cdc.TableSchema;
 import io.tailrace.cdc.Verification;
 import io.tailrace.cdc.internal.Failures;
 import io.tailrace.cdc.internal.Plan;
+import io.tailrace.cdc.internal.UnfinishedCopies;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -71,6 +73,7 @@ public final class TargetVerifier<P extends Position<P>> {
     private final Plan.Target target;
     private final StoredTables source;
     private final StoredTables copy;
+    private final Callable<UnfinishedCopies> copies;
     private final RowFilters filters;
     private final TargetProgress<P> progress;
     private final Set<String> notes = new LinkedHashSet<>();
@@ -78,8 +81,14 @@ public final class TargetVerifier<P extends Position<P>> {
 
     /** Notes the target's checkpoint, which must come before any scan. */
     public TargetVerifier(
-            Plan<P> plan, Plan.Target target, StoredTables source, StoredTables copy, Callable<Optional<P>> checkpoint)
+            Plan<P> plan,
+            Plan.Target target,
+            StoredTables source,
+            StoredTables copy,
+            Callable<Optional<P>> checkpoint,
+            Callable<UnfinishedCopies> copies)
             throws Exception {
+        this.copies = copies;
         this.plan = plan;
         this.target = target;
         this.source = source;
@@ -97,9 +106,19 @@ public final class TargetVerifier<P extends Position<P>> {
             }
         }
         subjects.values().forEach(subject -> subject.number = numbers++);
+        UnfinishedCopies before = copies.call();
+        subjects.values().forEach(subject -> setAsideIfCopied(subject, before::whyIncomplete));
+        List<Subject> whole = subjects.values().stream()
+                .filter(subject -> subject.result == null)
+                .toList();
         try (Ledger ledger = new Ledger(plan.spillDirectory())) {
-            compareInRounds(List.copyOf(subjects.values()), ledger, 1);
+            compareInRounds(whole, ledger, 1);
         }
+        // A copy that began meanwhile has emptied its table.
+        UnfinishedCopies after = copies.call();
+        whole.stream()
+                .filter(subject -> subject.result != null && !subject.result.isEqual())
+                .forEach(subject -> setAsideIfCopied(subject, table -> after.whyIncompleteSince(before, table)));
         List<Verification.Table> tables = subjects.values().stream()
                 .<Verification.Table>flatMap(subject -> Stream.ofNullable(subject.result))
                 .toList();
@@ -110,6 +129,16 @@ public final class TargetVerifier<P extends Position<P>> {
     /** Returns sentences without their subject, which is the target. */
     public Set<String> notes() {
         return notes;
+    }
+
+    private void setAsideIfCopied(Subject subject, Function<TableName, Optional<String>> whyIncomplete) {
+        subject.sources.stream()
+                .flatMap(table -> whyIncomplete.apply(table).stream())
+                .findFirst()
+                .ifPresent(why -> {
+                    subject.result = new TableResult(target.name(), subject.name, 0, false);
+                    subject.result.fail(why);
+                });
     }
 
     private void compareInRounds(List<Subject> subjects, Ledger ledger, int round) throws Exception {

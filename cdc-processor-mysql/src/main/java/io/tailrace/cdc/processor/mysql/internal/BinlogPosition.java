@@ -108,6 +108,12 @@ record BinlogPosition(Origin origin, Mark delivered, Mark restart, boolean fileE
         return fields;
     }
 
+    @Override
+    public String describe() {
+        boolean hasBoth = delivered.hasFile() && !delivered.gtids().isEmpty();
+        return delivered + (hasBoth ? ", " + Mark.ofGtids(delivered.gtids()) : "");
+    }
+
     private static void putMark(Map<String, String> fields, String prefix, Mark mark) {
         fields.put(prefix + "file", mark.file());
         fields.put(prefix + "position", Long.toString(mark.offset()));

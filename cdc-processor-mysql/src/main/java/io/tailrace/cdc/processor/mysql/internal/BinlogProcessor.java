@@ -4,6 +4,7 @@ import io.tailrace.cdc.CdcException;
 import io.tailrace.cdc.ChangeReader;
 import io.tailrace.cdc.Filter;
 import io.tailrace.cdc.IProcessor;
+import io.tailrace.cdc.Lag;
 import io.tailrace.cdc.Problem;
 import io.tailrace.cdc.ReadRequest;
 import io.tailrace.cdc.RetryableException;
@@ -126,6 +127,11 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
     @Override
     public Optional<Filter> capturedOn(String server) {
         return server.equals(serverUuid) ? Optional.of(capture.filter()) : Optional.empty();
+    }
+
+    @Override
+    public Optional<Lag> lag(BinlogPosition position) {
+        return Optional.of(new LagProbe(source.forSecondReader(), capture).measure(position));
     }
 
     @Override

@@ -50,6 +50,13 @@ public final class RowsDecoder {
         }
     }
 
+    /** Returns the table that a table map names. */
+    public static TableName tableOf(Event tableMap) {
+        ByteReader in = tableMap.body();
+        in.skip(TABLE_ID_BYTES + 2);
+        return TableMap.readName(in);
+    }
+
     private @Nullable TableLayout layout(ByteReader in) {
         TableName name = TableMap.readName(in);
         boolean wanted = captured.test(name);

@@ -1,0 +1,44 @@
+package io.tailrace.cdc;
+
+import java.time.Duration;
+
+/** How far a position is behind the end of its source's log. Immutable. */
+public final class Lag {
+    /** No captured change follows the position. */
+    public static final Lag NONE = new Lag(Duration.ZERO, 0);
+
+    private final Duration age;
+    private final long bytes;
+
+    private Lag(Duration age, long bytes) {
+        this.age = age;
+        this.bytes = bytes;
+    }
+
+    /** Returns the lag of a position that lacks something. A negative age, which a clock that was set back gives, is zero. */
+    public static Lag behind(Duration age, long bytes) {
+        if (bytes <= 0) {
+            throw new IllegalArgumentException("A position that is behind lacks at least one byte.");
+        }
+        return new Lag(age.isNegative() ? Duration.ZERO : age, bytes);
+    }
+
+    public boolean isNone() {
+        return bytes == 0;
+    }
+
+    /** Returns how long ago the oldest transaction that the position lacks was committed. */
+    public Duration age() {
+        return age;
+    }
+
+    /** Returns the size of the log from that transaction to its end, with the changes to uncaptured tables. */
+    public long bytes() {
+        return bytes;
+    }
+
+    @Override
+    public String toString() {
+        return isNone() ? "no lag" : age + " and " + bytes + " bytes behind";
+    }
+}

@@ -1,0 +1,123 @@
+package io.tailrace.cdc.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tailrace.cdc.CheckpointStore;
+import io.tailrace.cdc.Lag;
+import io.tailrace.cdc.PipelineStatus;
+import io.tailrace.cdc.Position;
+import io.tailrace.cdc.UnusablePositionException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads where each target stands. One part's failure does not hide what the others can tell. */
+public final class StatusReader<P extends Position<P>> {
+    private record Report(List<PipelineStatus.Target> targets, Optional<String> sourceProblem)
+            implements PipelineStatus {}
+
+    private record TargetReport(
+            String name,
+            boolean keepsCheckpoint,
+            Optional<Position<?>> checkpoint,
+            Optional<Lag> lag,
+            Optional<PipelineStatus.Snapshot> snapshot,
+            Optional<String> problem)
+            implements PipelineStatus.Target {}
+
+    private final Plan<P> plan;
+    private boolean sourceAnswered;
+    private @Nullable String sourceProblem;
+
+    private StatusReader(Plan<P> plan) {
+        this.plan = plan;
+    }
+
+    public static <P extends Position<P>> PipelineStatus read(Plan<P> plan) {
+        StatusReader<P> reader = new StatusReader<>(plan);
+        List<PipelineStatus.Target> targets =
+                plan.targets().stream().map(reader::statusOf).toList();
+        reader.reachSource();
+        return new Report(targets, Optional.ofNullable(reader.sourceProblem));
+    }
+
+    private PipelineStatus.Target statusOf(Plan.Target target) {
+        List<String> problems = new ArrayList<>();
+        Checkpoint<P> checkpoint = checkpointOf(target, problems);
+        return new TargetReport(
+                target.name(),
+                plan.store() != null && !target.isDryRun(),
+                checkpoint == null ? Optional.empty() : Optional.of(checkpoint.position()),
+                checkpoint == null ? Optional.empty() : lagOf(checkpoint.position(), problems),
+                checkpoint == null ? Optional.empty() : copiesOf(target, checkpoint, problems),
+                problems.stream().distinct().reduce((first, next) -> first + " " + next));
+    }
+
+    private @Nullable Checkpoint<P> checkpointOf(Plan.Target target, List<String> problems) {
+        try {
+            return new CheckpointKeeper<>(plan, target).inspect();
+        } catch (Exception e) {
+            problems.add(describe(e));
+        }
+        // The lag of a target that is down is what tells how long the log will last.
+        CheckpointStore store = requireNonNull(plan.store());
+        try {
+            String place = store.describe(plan.service(), target.name());
+            return store.load(plan.service(), target.name())
+                    .map(text -> new CheckpointFormat<>(plan.processor()).decode(text, place))
+                    .orElse(null);
+        } catch (Exception e) {
+            problems.add(describe(e));
+            return null;
+        }
+    }
+
+    private Optional<Lag> lagOf(P position, List<String> problems) {
+        if (sourceProblem != null) {
+            return Optional.empty();
+        }
+        sourceAnswered = true;
+        try {
+            return plan.processor().lag(position);
+        } catch (UnusablePositionException e) {
+            boolean copies = plan.processor().copyableTables().isPresent();
+            problems.add(describe(e)
+                    + (copies
+                            ? " Or run cdc snapshot FILE '*.*': the next start then copies every table again, and goes on from the log's end."
+                            : ""));
+        } catch (Exception e) {
+            sourceProblem = describe(e);
+        }
+        return Optional.empty();
+    }
+
+    private Optional<PipelineStatus.Snapshot> copiesOf(
+            Plan.Target target, Checkpoint<P> checkpoint, List<String> problems) {
+        try {
+            UnfinishedCopies copies = UnfinishedCopies.of(plan, target, checkpoint);
+            return copies.isEmpty() ? Optional.empty() : Optional.of(copies);
+        } catch (Exception e) {
+            problems.add(describe(e));
+            return Optional.empty();
+        }
+    }
+
+    /** With no checkpoint to measure, the source was not asked anything. */
+    private void reachSource() {
+        if (!sourceAnswered) {
+            try {
+                plan.processor().endPosition();
+            } catch (Exception e) {
+                sourceProblem = describe(e);
+            }
+        }
+    }
+
+    private static String describe(Exception failure) {
+        if (failure instanceof InterruptedException) {
+            Thread.currentThread().interrupt();
+        }
+        return Failures.describe(failure);
+    }
+}
