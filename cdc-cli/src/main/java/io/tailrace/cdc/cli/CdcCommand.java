@@ -55,7 +55,9 @@ final class CdcCommand {
                 .addSubcommand(new RunCommand(context))
                 .addSubcommand(new TailCommand(context))
                 .addSubcommand(new CheckCommand(context))
+                .addSubcommand(new StatusCommand(context))
                 .addSubcommand(new VerifyCommand(context))
+                .addSubcommand(new SnapshotCommand(context))
                 .setExpandAtFiles(false)
                 .setOut(context.out());
         try {

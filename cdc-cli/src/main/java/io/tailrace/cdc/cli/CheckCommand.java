@@ -26,11 +26,8 @@ final class CheckCommand implements Callable<Integer> {
         long errors = problems.stream().filter(Problem::isError).count();
         context.out()
                 .println(SafeText.line("Pipeline '" + definition.service() + "' " + (errors == 0 ? "can" : "cannot")
-                        + " run: " + count(errors, "error") + ", " + count(problems.size() - errors, "warning") + "."));
+                        + " run: " + Amounts.count(errors, "error") + ", "
+                        + Amounts.count(problems.size() - errors, "warning") + "."));
         return errors == 0 ? CdcCommand.FINE : CdcCommand.FAILED;
-    }
-
-    private static String count(long number, String noun) {
-        return number + " " + noun + (number == 1 ? "" : "s");
     }
 }

@@ -11,10 +11,12 @@ import java.util.logging.LogManager;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
+import org.jspecify.annotations.Nullable;
 
 /** Writes each record of System.Logger and java.util.logging as one line with the time in UTC. */
 final class Logs {
     private static volatile boolean stackTraces;
+    private static volatile @Nullable LineHandler handler;
 
     private Logs() {}
 
@@ -25,7 +27,17 @@ final class Logs {
         for (Handler standard : root.getHandlers()) {
             root.removeHandler(standard);
         }
-        root.addHandler(new LineHandler(err));
+        LineHandler lines = new LineHandler(err);
+        root.addHandler(lines);
+        handler = lines;
+    }
+
+    /** Keeps this text on a terminal's last line, below the log. Empty text removes it. */
+    static void showBelow(String text) {
+        LineHandler lines = handler;
+        if (lines != null) {
+            lines.showBelow(SafeText.line(text));
+        }
     }
 
     static void showStackTraces(boolean show) {
@@ -43,8 +55,13 @@ final class Logs {
                         "uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT)
                 .withZone(ZoneOffset.UTC);
 
+        private static final String ERASE_LINE = "\r\033[K";
+        private static final String WRAP_OFF = "\033[?7l";
+        private static final String WRAP_ON = "\033[?7h";
+
         private final PrintWriter err;
         private final SimpleFormatter messages = new SimpleFormatter();
+        private String below = "";
 
         LineHandler(PrintWriter err) {
             this.err = err;
@@ -65,9 +82,21 @@ final class Logs {
             String label = level >= Level.SEVERE.intValue() ? "ERROR" : isWarning ? "WARN" : "INFO";
             Throwable thrown = record.getThrown();
             String message = messages.formatMessage(record) + (thrown == null ? "" : " (" + thrown + ")");
+            String kept = below;
+            showBelow("");
             err.println(TIME.format(record.getInstant()) + " " + label + " " + SafeText.line(message));
             if (thrown != null && stackTraces) {
                 SafeText.stackTrace(thrown).forEach(err::println);
+            }
+            showBelow(kept);
+        }
+
+        /** A line that wrapped could not be erased, so a narrow terminal cuts it. */
+        synchronized void showBelow(String text) {
+            if (!text.equals(below)) {
+                below = text;
+                err.print(ERASE_LINE + (text.isEmpty() ? "" : WRAP_OFF + text + WRAP_ON));
+                err.flush();
             }
         }
 

@@ -19,6 +19,7 @@ final class PipelineAssembler {
     private final Adapters adapters;
     private final Map<String, FilterTypes.Kind> filters = FilterTypes.byType();
     private final Path folder;
+    private boolean printsData;
 
     PipelineAssembler(Adapters adapters, Path folder) {
         this.adapters = adapters;
@@ -50,7 +51,7 @@ final class PipelineAssembler {
         top.sections(PipelineKeys.FILTERS).forEach(section -> addFilter(section, builder));
         Map<String, Integer> linesByName = new HashMap<>();
         top.sections(PipelineKeys.TARGETS).forEach(section -> addTarget(section, linesByName, builder));
-        return new PipelineFile(service, builder);
+        return new PipelineFile(service, builder, printsData);
     }
 
     private void setState(Section top, Pipeline.Builder builder) {
@@ -126,6 +127,8 @@ final class PipelineAssembler {
             return;
         }
         section.allowOnly(withType(factory.options(), PipelineKeys.OF_EVERY_TARGET));
+        printsData |= factory.type().equals("jsonl")
+                && factory.options().stream().noneMatch(option -> option.name().equals("path") && section.has(option));
         String name = givenName.orElse(factory.type());
         Integer namesake = linesByName.putIfAbsent(name, section.line());
         if (namesake != null) {

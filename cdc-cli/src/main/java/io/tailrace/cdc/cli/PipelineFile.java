@@ -7,8 +7,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 
-/** A pipeline as its file defines it. Nothing has connected yet. */
-record PipelineFile(String service, Pipeline.Builder builder) {
+/** A pipeline as its file defines it. Nothing has connected yet.
+ *
+ * @param printsData whether a target writes to standard output
+ */
+record PipelineFile(String service, Pipeline.Builder builder, boolean printsData) {
     /**
      * Reads and checks the file.
      *

@@ -42,7 +42,9 @@ final class RunCommand implements Callable<Integer> {
         String name = "Pipeline '" + definition.service() + "'";
         String ending = "failed";
         context.interruptOnSignal().run();
-        try {
+        Terminal terminal = new Terminal(context.environment());
+        try (CopyReporter reporter =
+                new CopyReporter(metrics, () -> terminal.showsErrorsAlone(definition.printsData()))) {
             ending = switch (Foreground.run(pipeline, () -> log(name + " is running."))) {
                 case SOURCE_ENDED -> "finished";
                 case STOPPED -> "stopped";

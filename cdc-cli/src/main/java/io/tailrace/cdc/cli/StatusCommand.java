@@ -1,0 +1,76 @@
+package io.tailrace.cdc.cli;
+
+import io.tailrace.cdc.Pipeline;
+import io.tailrace.cdc.PipelineStatus;
+import java.io.PrintWriter;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "status", description = "Show each target's checkpoint, lag and snapshot progress.")
+final class StatusCommand implements Callable<Integer> {
+    private static final long WATCH_MILLIS = 2000;
+    private static final String CLEAR_SCREEN = "\033[H\033[J";
+
+    private final Context context;
+
+    @Parameters(paramLabel = "FILE", description = "The pipeline file.")
+    private String file = "";
+
+    @CommandLine.Option(names = "--json", description = "Print one line of JSON.")
+    private boolean json;
+
+    @CommandLine.Option(names = "--watch", description = "Look again every two seconds, and show rates, until stopped.")
+    private boolean watch;
+
+    StatusCommand(Context context) {
+        this.context = context;
+    }
+
+    @Override
+    public Integer call() {
+        PipelineFile definition = PipelineFile.read(
+                file, context.environment(), context.adapters().get());
+        Pipeline pipeline = definition.builder().build();
+        if (watch) {
+            watch(pipeline, definition.service());
+            return CdcCommand.FINE;
+        }
+        PipelineStatus status = pipeline.status();
+        (json
+                        ? List.of(StatusJson.of(definition.service(), status))
+                        : new StatusText(definition.service()).page(status))
+                .forEach(context.out()::println);
+        return status.hasProblem() ? CdcCommand.FAILED : CdcCommand.FINE;
+    }
+
+    private void watch(Pipeline pipeline, String service) {
+        PrintWriter out = context.out();
+        StatusText text = new StatusText(service);
+        boolean redraws = !json && new Terminal(context.environment()).showsOutput();
+        context.interruptOnSignal().run();
+        try {
+            while (true) {
+                PipelineStatus status = pipeline.status();
+                Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+                if (Thread.interrupted()) {
+                    return;
+                } else if (redraws) {
+                    out.println(CLEAR_SCREEN + now + "\n" + String.join("\n", text.page(status)));
+                } else {
+                    out.println(json ? StatusJson.of(service, status) : now + " " + text.line(status));
+                }
+                if (out.checkError()) {
+                    return;
+                }
+                Thread.sleep(WATCH_MILLIS);
+            }
+        } catch (InterruptedException stopped) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package io.tailrace.cdc.cli;
+
+import io.tailrace.cdc.Lag;
+import io.tailrace.cdc.PipelineStatus;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+
+/** Words a pipeline's status. From the second one on, it adds rates. */
+final class StatusText {
+    private final String service;
+    private final Map<String, CopyProgress> copies = new HashMap<>();
+    private final Map<String, Rate> backlogs = new HashMap<>();
+
+    StatusText(String service) {
+        this.service = service;
+    }
+
+    /** Returns a few lines for each target. */
+    List<String> page(PipelineStatus status) {
+        List<String> lines = new ArrayList<>(List.of("Pipeline '" + service + "'"));
+        status.sourceProblem().ifPresent(problem -> lines.add(row("error", problem)));
+        for (PipelineStatus.Target target : status.targets()) {
+            lines.add("Target '" + target.name() + "'");
+            lines.add(row("checkpoint", checkpoint(target)));
+            facts(target).forEach((label, text) -> lines.add(row(label, text)));
+        }
+        return lines.stream().map(SafeText::line).toList();
+    }
+
+    /** Returns all but the checkpoints in one line. */
+    String line(PipelineStatus status) {
+        List<String> parts = new ArrayList<>();
+        status.sourceProblem().ifPresent(problem -> parts.add("error: " + problem));
+        for (PipelineStatus.Target target : status.targets()) {
+            StringJoiner facts = new StringJoiner("; ", "'" + target.name() + "' ", "");
+            if (target.checkpoint().isEmpty()) {
+                facts.add("checkpoint: " + checkpoint(target));
+            }
+            facts(target).forEach((label, text) -> facts.add(label + ": " + text));
+            parts.add(facts.toString());
+        }
+        return parts.stream().map(SafeText::line).collect(Collectors.joining(" | "));
+    }
+
+    private static String row(String label, String text) {
+        return String.format(Locale.ROOT, "  %-12s%s", label, text);
+    }
+
+    private static String checkpoint(PipelineStatus.Target target) {
+        if (!target.keepsCheckpoint()) {
+            return "not kept, as it is a dry run or 'checkpoints' is none";
+        }
+        return target.checkpoint()
+                .map(position -> position.describe())
+                .orElse(target.problem().isPresent() ? "unknown" : "none yet");
+    }
+
+    private Map<String, String> facts(PipelineStatus.Target target) {
+        Map<String, String> facts = new LinkedHashMap<>();
+        if (target.checkpoint().isPresent()) {
+            facts.put("lag", lag(target));
+        }
+        target.snapshot()
+                .ifPresentOrElse(
+                        snapshot -> addSnapshot(target.name(), snapshot, facts), () -> copies.remove(target.name()));
+        target.problem().ifPresent(problem -> facts.put("error", problem));
+        return facts;
+    }
+
+    private String lag(PipelineStatus.Target target) {
+        Lag lag = target.lag().orElse(null);
+        if (lag == null || lag.isNone()) {
+            backlogs.remove(target.name());
+            return lag == null ? "unknown" : target.isCaughtUp() ? "none, caught up" : "none";
+        }
+        Rate backlog = backlogs.computeIfAbsent(target.name(), name -> new Rate());
+        backlog.add(System.nanoTime(), lag.bytes());
+        long growth = Math.round(backlog.perSecond());
+        return Amounts.time(lag.age()) + ", " + Amounts.bytes(lag.bytes()) + " of log"
+                + (growth == 0
+                        ? ""
+                        : (growth > 0 ? ", growing by " : ", shrinking by ") + Amounts.bytes(Math.abs(growth)) + "/s");
+    }
+
+    private void addSnapshot(String target, PipelineStatus.Snapshot snapshot, Map<String, String> facts) {
+        CopyProgress progress = copies.computeIfAbsent(target, name -> new CopyProgress());
+        progress.update(System.nanoTime(), snapshot.rows(), snapshot.estimatedRows());
+        String tables = snapshot.tablesLeft().isPresent()
+                ? Amounts.count(snapshot.tablesLeft().getAsInt(), "table") + " to go"
+                : "the pipeline has yet to list the tables";
+        facts.put("snapshot", tables + (snapshot.rows() + snapshot.estimatedRows() > 0 ? ", " + progress.text() : ""));
+        if (!snapshot.copying().isEmpty()) {
+            facts.put("copying", Amounts.some(snapshot.copying()));
+        }
+        if (!snapshot.requested().isEmpty()) {
+            facts.put("requested", Amounts.some(snapshot.requested()));
+        }
+    }
+}
