@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -295,5 +296,23 @@ class TableCopyTest {
 
         assertThatThrownBy(() -> rig.run(rig.pipeline(BOTH))).hasMessageContaining("cannot copy tables");
         assertThatThrownBy(() -> rig.pipeline(BOTH).build().snapshot("*.*")).isInstanceOf(ConfigException.class);
+    }
+
+    @Test
+    void aRequestFromBeforeTheFirstRunIsServed() {
+        CopyingSource listing = new CopyingSource() {
+            @Override
+            public Optional<StoredTables> openTables() {
+                MemoryTables tables = new MemoryTables();
+                tables.put(insert(1).record());
+                return Optional.of(tables);
+            }
+        };
+        listing.startsWithCopy = false;
+        rig.pipeline(BOTH).source(listing).build().snapshot("shop.*");
+
+        rig.run(rig.pipeline(BOTH).source(listing));
+
+        assertThat(listing.lastFound()).containsExactly("orders UNDEFINED");
     }
 }

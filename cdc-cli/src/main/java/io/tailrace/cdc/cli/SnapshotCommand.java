@@ -46,10 +46,6 @@ final class SnapshotCommand implements Callable<Integer> {
         for (PipelineStatus.Target target : pipeline.status().targets()) {
             if (!target.keepsCheckpoint()) {
                 print("note: Target '" + target.name() + "' is a dry run, and gets no copy.");
-            } else if (target.checkpoint().isEmpty() && target.problem().isEmpty()) {
-                print("note: Target '" + target.name()
-                        + "' has not run yet, so this request does not apply to it. Its first run"
-                        + " copies all tables under 'start: snapshot', and none under any other.");
             } else {
                 served.add("'" + target.name() + "'");
             }

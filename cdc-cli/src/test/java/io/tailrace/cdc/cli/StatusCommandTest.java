@@ -89,9 +89,7 @@ class StatusCommandTest {
     void aRequestShowsInStatusAndVerifyUntilItsCopyHasEnded() throws Exception {
         OwnServerReplica shop = new OwnServerReplica(withoutGtids, folder);
         shop.onSource(TABLE, "INSERT INTO t " + OwnServerReplica.THOUSAND_ROWS, "CREATE TABLE u LIKE t");
-        assertThat(shop.cdc("snapshot", "*.t").out())
-                .contains("has not run yet")
-                .doesNotContain("will copy");
+        assertThat(shop.cdc("snapshot", "*.t").out()).contains("will copy 1 table");
         shop.catchUp();
         shop.onReplica("INSERT INTO t VALUES (-1, 'stale')");
 

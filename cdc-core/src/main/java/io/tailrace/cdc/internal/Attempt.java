@@ -200,7 +200,7 @@ final class Attempt<P extends Position<P>> {
                             () -> target.label() + " is new, and begins at the source's 'start'. It does"
                                     + " not get the changes before that, which the other targets may have.");
                 }
-                checkpoints.put(target.name(), copies.first(target, start()));
+                checkpoints.put(target.name(), copies.first(start()));
             }
         }
         // A dry run follows the real targets, so that it never makes the source read more.
@@ -211,8 +211,7 @@ final class Attempt<P extends Position<P>> {
                 .orElse(null);
         for (Plan.Target target : plan.targets()) {
             if (!checkpoints.containsKey(target.name())) {
-                checkpoints.put(
-                        target.name(), followed == null ? copies.first(target, start()) : Checkpoint.at(followed));
+                checkpoints.put(target.name(), followed == null ? copies.first(start()) : Checkpoint.at(followed));
             }
         }
     }

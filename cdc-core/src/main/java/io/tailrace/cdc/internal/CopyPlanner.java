@@ -79,14 +79,10 @@ public final class CopyPlanner<P extends Position<P>> {
         }
     }
 
-    /** Returns the first checkpoint of a target. Requests from before its time do not concern it. */
-    Checkpoint<P> first(Plan.Target target, P start) throws Exception {
-        if (plan.processor().copyableTables().isEmpty()) {
-            return Checkpoint.at(start);
-        }
+    /** Returns the first checkpoint of a target.  */
+    Checkpoint<P> first(P start) {
         CopyState state = plan.processor().startsWithCopy() ? CopyState.UNTRACKED.lackingAll() : CopyState.UNTRACKED;
-        return Checkpoint.at(start)
-                .withCopies(state.afterRequest(CopyRequests.load(plan, target).last()));
+        return Checkpoint.at(start).withCopies(state);
     }
 
     /** Adds what has changed since the checkpoint was stored: the choice of tables, and the user's requests. */
