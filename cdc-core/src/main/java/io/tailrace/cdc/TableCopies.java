@@ -44,6 +44,14 @@ public interface TableCopies {
      */
     void list(Collection<TableName> tables, List<DdlEvent> schemas);
 
+    /**
+     * Takes an UNDEFINED table away from the table targets that may still have it. It gets no more changes there, so its rows and
+     * keys would get in the way of other tables'. Repeating this costs nothing.
+     *
+     * @param drop the statement that drops it if it exists
+     */
+    void discard(TableName table, DdlEvent drop);
+
     /** Delivers the statements that create an UNDEFINED table, which then waits. */
     void define(TableName table, List<DdlEvent> ddl, long estimatedRows);
 

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -185,6 +186,29 @@ class TableCopyTest {
         assertThatThrownBy(() -> rig.run(pipeline(rig.target))).hasMessageContaining("crash");
 
         assertThat(leftAfterRunning(rig.target)).contains("orders UNDEFINED");
+    }
+
+    @Test
+    void onlyATableTargetThatKeepsNoHistoryLosesItsOldTableAndOnlyOnce() {
+        Tables tables = new Tables();
+        Tables history = new Tables();
+        source.step(copies -> {
+            copies.list(List.of(ORDERS), List.of());
+            copies.discard(ORDERS, ddl("DROP"));
+            copies.discard(ORDERS, ddl("DROP"));
+            copies.define(ORDERS, List.of(ddl("CREATE")), 0);
+            copies.discard(ORDERS, ddl("TOO LATE"));
+            copies.restart(ORDERS);
+            copies.discard(ORDERS, ddl("DROP AGAIN"));
+        });
+
+        rig.run(pipeline(tables)
+                .target("stream", rig.target, BOTH)
+                .target("history", history, BOTH.skipDdl(Set.of(DdlKind.TRUNCATE_TABLE))));
+
+        assertThat(tables.stored()).containsExactly("DROP", "CREATE", "DROP AGAIN");
+        assertThat(rig.target.stored()).containsExactly("CREATE");
+        assertThat(history.stored()).containsExactly("CREATE");
     }
 
     @Test

@@ -6,8 +6,10 @@ import io.tailrace.cdc.Position;
 import io.tailrace.cdc.TableCopies;
 import io.tailrace.cdc.TableName;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -17,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 final class CopyDispatcher<P extends Position<P>> implements TableCopies {
     private static final Map<String, Object> SNAPSHOT = FrozenMap.copyOf(Map.of("snapshot", true));
 
+    private record Discarded(TargetFeed<?> feed, TableName table) {}
+
+    private final Set<Discarded> discarded = new HashSet<>();
     private final Plan<P> plan;
     private final List<TargetFeed<P>> feeds;
     private final Dispatcher<P> dispatcher;
@@ -53,8 +58,25 @@ final class CopyDispatcher<P extends Position<P>> implements TableCopies {
     }
 
     @Override
+    public void discard(TableName table, DdlEvent drop) {
+        Predicate<TargetFeed<P>> audience = at(CopyTask.at(Stage.UNDEFINED, table))
+                .and(feed ->
+                        feed.staleTables() == StaleTables.DROPPED && !discarded.contains(new Discarded(feed, table)));
+        if (feeds.stream().anyMatch(audience)) {
+            step(table, audience, () -> sendDdl(List.of(drop)), feed -> {
+                discarded.add(new Discarded(feed, table));
+                return feed.copies();
+            });
+        }
+    }
+
+    @Override
     public void define(TableName table, List<DdlEvent> ddl, long estimatedRows) {
-        step(table, at(CopyTask.at(Stage.UNDEFINED, table)), () -> sendDdl(ddl), feed -> {
+        Predicate<TargetFeed<P>> audience = at(CopyTask.at(Stage.UNDEFINED, table));
+        // Its turn may be far off, and until then old rows would keep their parents from being deleted.
+        mark(table, audience.and(feed -> feed.staleTables() == StaleTables.EMPTIED), true, state -> state);
+        step(table, audience, () -> sendDdl(ddl), feed -> {
+            discarded.remove(new Discarded(feed, table));
             if (feed.takesRecords()) {
                 return feed.copies().with(CopyTask.at(Stage.WAITING, table)).plus(0, estimatedRows);
             }
@@ -70,7 +92,11 @@ final class CopyDispatcher<P extends Position<P>> implements TableCopies {
 
     @Override
     public void begin(TableName table) {
-        mark(CopyTask.at(Stage.WAITING, table), true, state -> state.with(CopyTask.at(Stage.RUNNING, table)));
+        mark(
+                table,
+                at(CopyTask.at(Stage.WAITING, table)),
+                true,
+                state -> state.with(CopyTask.at(Stage.RUNNING, table)));
     }
 
     @Override
@@ -89,11 +115,12 @@ final class CopyDispatcher<P extends Position<P>> implements TableCopies {
 
     @Override
     public void end(TableName table, String cursor) {
-        mark(new CopyTask(table, Stage.RUNNING, cursor), false, state -> state.without(table));
+        mark(table, at(new CopyTask(table, Stage.RUNNING, cursor)), false, state -> state.without(table));
     }
 
     @Override
     public void forget(TableName table) {
+        feeds.forEach(feed -> discarded.remove(new Discarded(feed, table)));
         change(at(CopyTask.at(Stage.UNDEFINED, table)), state -> state.without(table));
     }
 
@@ -132,11 +159,10 @@ final class CopyDispatcher<P extends Position<P>> implements TableCopies {
         receivers.forEach(feed -> feed.commitCopyStep(after.apply(feed)));
     }
 
-    private void mark(CopyTask task, boolean begins, UnaryOperator<CopyState> after) {
+    private void mark(
+            TableName table, Predicate<TargetFeed<P>> audience, boolean begins, UnaryOperator<CopyState> after) {
         dispatcher.open();
-        feeds.stream()
-                .filter(at(task))
-                .forEach(feed -> feed.markCopy(task.table(), begins, after.apply(feed.copies())));
+        feeds.stream().filter(audience).forEach(feed -> feed.markCopy(table, begins, after.apply(feed.copies())));
         dispatcher.closeCopyStep();
     }
 

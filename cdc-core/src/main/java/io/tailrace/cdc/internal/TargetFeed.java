@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TargetFeed<P extends Position<P>> {
     private final CopyGate gate;
+    private final StaleTables staleTables;
     private final boolean takesRecords;
     private final boolean takesDdl;
     private final boolean takesSummaries;
@@ -61,11 +62,16 @@ final class TargetFeed<P extends Position<P>> {
         takesRecords = target.options().sendData() || target.isDryRun();
         takesDdl = target.options().executeDdl() || target.isDryRun();
         takesSummaries = writer.wantsSummaries();
+        staleTables = StaleTables.on(target);
         queue = writer.queue();
         this.batchBytes = batchBytes;
         checkpoint = start;
         lastQueued = start;
         queue.put(new Delivery.Start<>(start));
+    }
+
+    StaleTables staleTables() {
+        return staleTables;
     }
 
     boolean takesRecords() {

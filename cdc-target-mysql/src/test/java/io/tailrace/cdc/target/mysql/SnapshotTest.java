@@ -22,6 +22,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Copies into a replica while the source changes. The races are forced by acting when a chosen row passes the filters. */
@@ -119,6 +120,7 @@ class SnapshotTest {
                 "ALTER TABLE t ADD n INT AUTO_INCREMENT UNIQUE",
                 "RENAME TABLE t TO renamed; UPDATE renamed SET v = -v",
                 "RENAME TABLE t TO spare, u TO t, spare TO u",
+                "ALTER TABLE t CHANGE note remark TEXT; RENAME TABLE t TO renamed",
                 "TRUNCATE t; INSERT INTO t (id) VALUES (1), (50)",
                 "DROP TABLE t; CREATE TABLE t (other TEXT); INSERT INTO t VALUES ('x')",
                 "DROP TABLE u; CREATE TABLE w SELECT * FROM t",
@@ -170,6 +172,78 @@ class SnapshotTest {
                 "DELETE FROM z WHERE id = 90");
         at(replication, "m", 15, "DO SLEEP(0.1)", "UPDATE z SET id = -id WHERE id IN (1, 21, 91)");
         at(replication, "a", 15, "DO SLEEP(0.1)", "DELETE FROM z WHERE id IN (2, 22, 92)");
+        assertEndsEqual(replication);
+    }
+
+    @Test
+    void aCopyEndsThoughCascadesKeepMovingRowsBehindTheScan() {
+        Replication replication = withRows(
+                true,
+                "z (id INT PRIMARY KEY, v INT)",
+                "m (v INT PRIMARY KEY, id INT UNIQUE, FOREIGN KEY (id) REFERENCES z (id) ON UPDATE CASCADE)",
+                "a (id INT PRIMARY KEY, v INT, FOREIGN KEY (id) REFERENCES m (id) ON UPDATE CASCADE)");
+        AtomicInteger scans = new AtomicInteger();
+        replication.filters.add(record -> {
+            if (record.tableName().equals("a")
+                    && Long.valueOf(15).equals(record.record().get("id"))) {
+                replication.onSource("UPDATE z SET id = -id WHERE id = " + (100 - scans.incrementAndGet()));
+            }
+            return record;
+        });
+        assertEndsEqual(replication);
+        assertThat(scans.get()).isBetween(2, 4);
+    }
+
+    private static Replication withFamily() {
+        Replication replication = withRows(
+                true,
+                "p (id INT PRIMARY KEY, v INT)",
+                "c (id INT PRIMARY KEY, v INT, CONSTRAINT fk FOREIGN KEY (v) REFERENCES p (id) ON UPDATE CASCADE)",
+                "d (id INT PRIMARY KEY, v INT, CONSTRAINT fk2 FOREIGN KEY (v) REFERENCES p (id) ON DELETE CASCADE)");
+        replication.catchUp();
+        return replication;
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "*.c | DROP TABLE c",
+                "*.p | ALTER TABLE c DROP FOREIGN KEY fk; ALTER TABLE c ADD CONSTRAINT fk FOREIGN KEY (v) REFERENCES p (id); ALTER TABLE p RENAME COLUMN id TO pid",
+                "*.p | CREATE TABLE e (id INT PRIMARY KEY, CONSTRAINT fk3 FOREIGN KEY (id) REFERENCES p (id)); RENAME TABLE p TO q",
+                "*.c | RENAME TABLE c TO b",
+                "*.c | DELETE FROM c WHERE v = 1; DELETE FROM p WHERE id = 1; ALTER TABLE c ADD w INT",
+                "*.d | INSERT INTO d VALUES (500, 1); DELETE FROM c WHERE v = 1; DELETE FROM p WHERE id = 1; RENAME TABLE p TO q",
+                "*.* | DROP TABLE d; ALTER TABLE c DROP FOREIGN KEY fk; ALTER TABLE p MODIFY id BIGINT; ALTER TABLE c MODIFY v BIGINT, ADD CONSTRAINT fk FOREIGN KEY (v) REFERENCES p (id)"
+            })
+    void aCopyIsRequestedWhileTheReaderIsBehind(String tables, String statements) {
+        Replication replication = withFamily();
+        replication.pipeline().build().snapshot(tables);
+        replication.onSource(statements.split("; "));
+        assertEndsEqual(replication);
+    }
+
+    @Test
+    void oldRowsOfAChildThatWaitsDoNotHoldItsParent() {
+        Replication replication = withFamily();
+        replication.options = replication.options.executeDdl(false);
+        replication.pipeline().build().snapshot("*.*");
+        at(replication, "p", 15, "DELETE FROM c WHERE v = 1", "DELETE FROM p WHERE id = 1");
+        assertEndsEqual(replication);
+    }
+
+    @Test
+    void noViewBlocksDdlWhileTheReaderCatchesUp() {
+        Replication replication = withRows(true, "t (id INT PRIMARY KEY, v INT)", "u (id INT, v INT)");
+        replication.catchUp();
+        replication.onSource("UPDATE t SET v = 0 WHERE id = 1");
+        replication.pipeline().build().snapshot("*.u");
+        replication.filters.add(record -> {
+            if (record.tableName().equals("t")) {
+                replication.onSource("SET lock_wait_timeout = 1", "ALTER TABLE u ADD w INT");
+            }
+            return record;
+        });
         assertEndsEqual(replication);
     }
 
@@ -247,8 +321,8 @@ class SnapshotTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aTransactionThatIsLoggedButNotYetVisibleIsWaitedFor(boolean gtids) throws Exception {
-        for (String key : List.of("PRIMARY KEY", "")) {
-            Replication replication = withRows(gtids, "t (id INT " + key + ", v INT)");
+        for (String key : List.of("PRIMARY KEY", "KEY")) {
+            Replication replication = withRows(gtids, "t (id INT, v INT, " + key + " (id))");
             replication.processor.snapshotChunkRows(1000);
             replication.source.execute(
                     "INSTALL PLUGIN rpl_semi_sync_source SONAME 'semisync_source.so'",

@@ -112,7 +112,8 @@ final class BinlogReader implements ChangeReader<BinlogPosition> {
 
     /** The server shows today's keys, which a target that is catching up need not have yet. */
     private void reportCascades(ChangeSink<BinlogPosition> sink) {
-        if (!cascadesReported && log.isLive() && !reader.mark().isBefore(log.end())) {
+        boolean defined = snapshot == null || snapshot.hasDefinedAll();
+        if (!cascadesReported && defined && log.isLive() && !reader.mark().isBefore(log.end())) {
             cascadesReported = true;
             log.unloggedCascades().forEach(key -> emitter.report(key, sink));
         }

@@ -21,6 +21,12 @@ import java.util.stream.Collectors;
 
 /** The cascading foreign keys whose effects the server does not log. A copy must not miss what they do. */
 final class Ancestry {
+    /** The name is in lower case. */
+    record Column(TableName table, String name) {}
+
+    /** For each column, those that take over its new values. */
+    private final Map<Column, Set<Column>> followers = new HashMap<>();
+
     private final Map<TableName, Set<TableName>> parents = new HashMap<>();
     private final Map<TableName, Set<String>> referencedColumns = new HashMap<>();
 
@@ -32,12 +38,21 @@ final class Ancestry {
             }
         }
         if (!parents.isEmpty()) {
-            for (List<String> row : session.rows(
-                    "SELECT DISTINCT referenced_table_schema, referenced_table_name, LOWER(referenced_column_name)"
-                            + " FROM information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL")) {
+            Set<List<String>> updating =
+                    new HashSet<>(session.rows("SELECT constraint_schema, table_name, constraint_name"
+                            + " FROM information_schema.referential_constraints WHERE update_rule = 'CASCADE'"));
+            for (List<String> row : session.rows("SELECT table_schema, table_name, constraint_name, LOWER(column_name),"
+                    + " referenced_table_schema, referenced_table_name, LOWER(referenced_column_name)"
+                    + " FROM information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL")) {
+                Column referenced = new Column(new TableName(row.get(4), row.get(5)), row.get(6));
                 referencedColumns
-                        .getOrDefault(new TableName(row.get(0), row.get(1)), new HashSet<>())
-                        .add(row.get(2));
+                        .getOrDefault(referenced.table(), new HashSet<>())
+                        .add(referenced.name());
+                if (updating.contains(row.subList(0, 3))) {
+                    followers
+                            .computeIfAbsent(referenced, column -> new HashSet<>())
+                            .add(new Column(new TableName(row.get(0), row.get(1)), row.get(3)));
+                }
             }
         }
     }
@@ -55,19 +70,36 @@ final class Ancestry {
         }
     }
 
+    /** Has the tables with any foreign key to these defined again, since that key may spell names that are gone. */
+    static void restartReferrers(Set<TableName> renamed, ServerSession session, TableCopies copies) {
+        for (List<String> row : session.rows("SELECT constraint_schema, table_name, unique_constraint_schema,"
+                + " referenced_table_name FROM information_schema.referential_constraints")) {
+            TableName child = new TableName(row.get(0), row.get(1));
+            TableName parent = new TableName(row.get(2), row.get(3));
+            if (renamed.contains(parent)) {
+                copies.restart(child);
+                copies.restartAfter(child, parent);
+            }
+        }
+    }
+
     boolean isParent(TableName table) {
         return referencedColumns.containsKey(table);
     }
 
     Set<TableName> ancestorsOf(TableName table) {
-        Set<TableName> ancestors = new HashSet<>();
-        Deque<TableName> unvisited = new ArrayDeque<>(List.of(table));
+        return reachable(List.of(table), parents);
+    }
+
+    private static <T> Set<T> reachable(List<T> starts, Map<T, Set<T>> links) {
+        Set<T> reached = new HashSet<>();
+        Deque<T> unvisited = new ArrayDeque<>(starts);
         while (!unvisited.isEmpty()) {
-            parents.getOrDefault(unvisited.pop(), Set.of()).stream()
-                    .filter(ancestors::add)
+            links.getOrDefault(unvisited.pop(), Set.of()).stream()
+                    .filter(reached::add)
                     .forEach(unvisited::push);
         }
-        return ancestors;
+        return reached;
     }
 
     /** Returns the tables that are both ancestor and descendant of this one; itself too, unless there are none. */
@@ -79,14 +111,28 @@ final class Ancestry {
 
     /** Tells whether the change may have reached rows of the table's descendants. */
     boolean cascades(ChangeRecord record) {
-        Set<String> referenced = referencedColumns.get(record.record().schema().name());
+        return isParent(record.record().schema().name())
+                && (record.eventType() == EventType.DELETE
+                        || !changedReferences(record).isEmpty());
+    }
+
+    /** Returns the columns of descendants that the change may have given new values. */
+    Set<Column> updatedBy(ChangeRecord record) {
+        return reachable(changedReferences(record), followers);
+    }
+
+    private List<Column> changedReferences(ChangeRecord record) {
+        TableName table = record.record().schema().name();
+        Set<String> referenced = referencedColumns.getOrDefault(table, Set.of());
         Row before = record.before();
-        if (referenced == null || before == null) {
-            return referenced != null && record.eventType() == EventType.DELETE;
+        if (before == null) {
+            return List.of();
         }
         return record.record().entrySet().stream()
                 .filter(column -> referenced.contains(column.getKey().toLowerCase(Locale.ROOT)))
-                .anyMatch(column -> !before.containsKey(column.getKey())
-                        || !Objects.deepEquals(before.get(column.getKey()), column.getValue()));
+                .filter(column -> !before.containsKey(column.getKey())
+                        || !Objects.deepEquals(before.get(column.getKey()), column.getValue()))
+                .map(column -> new Column(table, column.getKey().toLowerCase(Locale.ROOT)))
+                .toList();
     }
 }

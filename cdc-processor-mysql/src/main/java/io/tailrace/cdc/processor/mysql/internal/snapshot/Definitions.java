@@ -39,7 +39,7 @@ final class Definitions {
     private static final int UNKNOWN_SCHEMA = 1049;
     private static final int UNKNOWN_TABLE = 1146;
 
-    private record Table(CreateStatement statement, long estimatedRows) {}
+    private record Table(CreateStatement statement, List<TableName> parents, long estimatedRows) {}
 
     private final Sessions sessions;
     private final Binlog log;
@@ -56,6 +56,22 @@ final class Definitions {
     /** Tells whether another round is worth it with the reader at this place. */
     boolean mayTryAt(Mark at) {
         return !at.isBefore(blockedUntil);
+    }
+
+    /** Drops the old tables, all before any is defined: one with an outdated foreign key would keep another from being created. */
+    void discardOld(TableCopies copies, Place place) {
+        for (TableCopies.Task task : copies.pending()) {
+            if (task.stage() == TableCopies.Stage.UNDEFINED) {
+                TableName table = task.table();
+                CreateStatement drop =
+                        new CreateStatement("DROP TABLE IF EXISTS " + Quoting.table(table), CreateStatement.UTC);
+                copies.discard(
+                        table,
+                        event(DdlKind.DROP_TABLE, table.schema(), drop, place.mark())
+                                .changedTables(List.of(table))
+                                .build());
+            }
+        }
     }
 
     /** Takes one round: the list, or else definitions. */
@@ -112,7 +128,9 @@ final class Definitions {
         }
         DdlAhead ahead = DdlAhead.between(place, sessions.logEnd(), log);
         read.forEach((name, table) -> {
-            if (ahead.touches(name)) {
+            // A foreign key is printed with its parent's names of today.
+            if (ahead.touches(name)
+                    || table.stream().flatMap(found -> found.parents().stream()).anyMatch(ahead::touches)) {
                 blockedUntil = ahead.end();
             } else if (table.isEmpty()) {
                 copies.forget(name);
@@ -120,7 +138,7 @@ final class Definitions {
                 List<DdlEvent> ddl = new ArrayList<>();
                 requireNonNull(schemas.put(name.schema(), Optional.empty()))
                         .ifPresent(statement -> ddl.add(schemaEvent(name.schema(), statement, ahead.end())));
-                ddl.add(tableEvent(name, table.get().statement(), ahead.end()));
+                ddl.add(tableEvent(name, table.get(), ahead.end()));
                 copies.define(name, ddl, table.get().estimatedRows());
             }
         });
@@ -138,8 +156,12 @@ final class Definitions {
             }
             // Unlike the query above, this says so when the table is denied.
             CreateStatement statement = CreateStatement.read(session, table);
+            LoggedStatement parsed =
+                    LoggedStatement.analyze(statement.text(), table.schema(), new SqlDialect(0, session.version()));
             return Optional.of(new Table(
-                    statement, kind.isEmpty() ? 0 : Long.parseLong(kind.get(0).get(1))));
+                    statement,
+                    parsed.referencedTables(),
+                    kind.isEmpty() ? 0 : Long.parseLong(kind.get(0).get(1))));
         } catch (SQLException e) {
             if (e.getErrorCode() != UNKNOWN_TABLE && e.getErrorCode() != UNKNOWN_SCHEMA) {
                 throw e;
@@ -169,14 +191,10 @@ final class Definitions {
                 .build();
     }
 
-    private DdlEvent tableEvent(TableName table, CreateStatement statement, Mark at) {
-        LoggedStatement parsed = LoggedStatement.analyze(
-                statement.text(),
-                table.schema(),
-                new SqlDialect(0, sessions.control().version()));
-        DdlEvent event = event(DdlKind.CREATE_TABLE, table.schema(), statement, at)
-                .changedTables(List.of(table))
-                .referencedTables(parsed.referencedTables())
+    private DdlEvent tableEvent(TableName name, Table table, Mark at) {
+        DdlEvent event = event(DdlKind.CREATE_TABLE, name.schema(), table.statement(), at)
+                .changedTables(List.of(name))
+                .referencedTables(table.parents())
                 .build();
         return requireNonNull(capture.narrow(event));
     }

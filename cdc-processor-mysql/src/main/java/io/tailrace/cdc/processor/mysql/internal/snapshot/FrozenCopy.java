@@ -39,10 +39,14 @@ final class FrozenCopy {
     private final Sessions sessions;
     private final Throttle throttle;
     private final Duration quietTimeout;
-    private final long began = System.nanoTime();
+    /** A view that was opened with the reader far behind would block DDL, and use up the time for tries, while it catches up. */
+    private final Mark notBefore;
+
+    private long began;
     private int tries;
     private @Nullable View view;
     private @Nullable RowStream rows;
+    private @Nullable TableName keyless;
     private boolean touched;
     private boolean marked;
     private boolean over;
@@ -54,6 +58,7 @@ final class FrozenCopy {
         this.sessions = sessions;
         this.throttle = throttle;
         this.quietTimeout = quietTimeout;
+        notBefore = sessions.logEnd();
     }
 
     List<TableName> tables() {
@@ -80,7 +85,7 @@ final class FrozenCopy {
             if (touched) {
                 cancel();
             }
-            if (view == null) {
+            if (view == null && !place.mark().isBefore(notBefore)) {
                 tryToOpen(place);
             }
             if (view != null && isDueAt(place.mark())) {
@@ -94,6 +99,7 @@ final class FrozenCopy {
     }
 
     private void tryToOpen(Place place) throws SQLException {
+        began = tries == 0 ? System.nanoTime() : began;
         if (++tries > LEAST_TRIES && System.nanoTime() - began > quietTimeout.toNanos()) {
             throw tooBusy();
         }
@@ -123,6 +129,7 @@ final class FrozenCopy {
                 return null;
             }
             definitions.add(definition);
+            keyless = definition.schema().primaryKey().isEmpty() ? table : keyless;
         }
         LowWatermark low = sessions.lowWatermark(place.delivered());
         if (low == null) {
@@ -145,11 +152,13 @@ final class FrozenCopy {
         return new View(reading, definitions, low, sessions.logEnd());
     }
 
-    /** Waits for each row's lock and, as no row matches, keeps none. */
+    /** Waits for each row's lock and, as no row matches, keeps none. An index would not show the locks of all updates. */
     private void awaitLoggedWriters() throws SQLException {
         for (TableName table : tables) {
             sessions.control()
-                    .query("SELECT 1 FROM " + Quoting.table(table) + " WHERE RAND() < 0 FOR SHARE", LONGEST_PROBE);
+                    .query(
+                            "SELECT 1 FROM " + Quoting.table(table) + " USE INDEX () WHERE RAND() < 0 FOR SHARE",
+                            LONGEST_PROBE);
         }
     }
 
@@ -204,13 +213,15 @@ final class FrozenCopy {
     }
 
     private CdcException tooBusy() {
+        String fix = keyless == null
+                ? ""
+                : " To add a key that applications do not see, run: ALTER TABLE " + Quoting.table(keyless)
+                        + " ADD my_row_id BIGINT UNSIGNED AUTO_INCREMENT INVISIBLE PRIMARY KEY;";
         return new CdcException(
                 "Cannot copy " + tables.stream().map(TableName::toString).collect(Collectors.joining(", "))
-                        + ": a table that has no key, or that cascades into itself before MySQL 9.6, is read"
-                        + " at a moment when nothing changes it, and " + (tries - 1)
-                        + " tries found none. Pause its writers for a moment and start again,"
-                        + " or raise 'snapshot_quiet_timeout'. To add a key that applications do not see, run: ALTER TABLE "
-                        + Quoting.table(tables.get(0))
-                        + " ADD my_row_id BIGINT UNSIGNED AUTO_INCREMENT INVISIBLE PRIMARY KEY;");
+                        + ": a table that has no key, or before MySQL 9.6 one that cascades into itself or whose keys cascades keep"
+                        + " changing, is read at a moment when nothing changes it, and " + (tries - 1)
+                        + " tries found none. Pause its writers for a moment and start again, or raise 'snapshot_quiet_timeout'."
+                        + fix);
     }
 }

@@ -53,6 +53,7 @@ final class KeyedCopy {
     private int rowLimit;
     private long progressAt = System.nanoTime();
     private boolean over;
+    private boolean startsOver;
 
     KeyedCopy(TableCopies.Task task, TableCopies copies, Sessions sessions, Throttle throttle) {
         this.table = task.table();
@@ -75,6 +76,15 @@ final class KeyedCopy {
     /** Tells whether it has ended, or was given up to start over. */
     boolean isOver() {
         return over;
+    }
+
+    boolean startsOver() {
+        return startsOver;
+    }
+
+    /** Tells whether the scan has passed any rows, and has not ended. */
+    boolean isUnderWay() {
+        return !over && (cursor == null || !cursor.isEmpty());
     }
 
     /** Takes a logged change to its table. */
@@ -219,5 +229,6 @@ final class KeyedCopy {
     private void startOver() {
         copies.restart(table);
         over = true;
+        startsOver = true;
     }
 }

@@ -17,6 +17,7 @@ import io.tailrace.cdc.processor.mysql.internal.source.ServerSource;
 import io.tailrace.cdc.processor.mysql.internal.transaction.Mark;
 import io.tailrace.cdc.processor.mysql.internal.transaction.Transaction;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,6 +35,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Snapshot implements AutoCloseable {
 
+    /** After that, the table is read from one view, or its copy might never end. */
+    private static final int MOST_TIMES_MOVED = 3;
+
     private final Capture capture;
     private final SnapshotLimits limits;
     private final TableCopies copies;
@@ -42,10 +46,16 @@ public final class Snapshot implements AutoCloseable {
     private final Throttle throttle;
     private final ExecutorService threads;
     private final CopySchedule schedule = new CopySchedule();
-    private final Map<TableName, Boolean> keys = new HashMap<>();
+    private final Map<TableName, List<String>> keys = new HashMap<>();
+
+    /** How often a table's copy started over because a cascade changed its keys. */
+    private final Map<TableName, Integer> timesMoved = new HashMap<>();
 
     /** For each table that is being read, the ancestors whose changes can reach it unlogged. */
     private final Map<TableName, Set<TableName>> ancestors = new HashMap<>();
+
+    /** Tables whose names or column names may have changed while a table target got none of their DDL. */
+    private final Set<TableName> renamedUnseen = new HashSet<>();
 
     private @Nullable Ancestry ancestry;
     private @Nullable FrozenCopy frozen;
@@ -73,6 +83,11 @@ public final class Snapshot implements AutoCloseable {
 
     public boolean isDone() {
         return done;
+    }
+
+    /** Tells whether the targets have been sent the definitions of all tables, as they are at the reader's place. */
+    public boolean hasDefinedAll() {
+        return !outdated && !needsDefinitions;
     }
 
     /** Tells whether {@link #step} must come before the log's next transaction. */
@@ -110,27 +125,51 @@ public final class Snapshot implements AutoCloseable {
                 copies.restart(task.table());
             }
         }
+        clearTheWay(place);
         for (int round = 0; round < 2 && lacksDefinitions() && definitions.mayTryAt(place.mark()); round++) {
             definitions.deliver(copies, place);
-            ancestry().restartChildren(copies);
+            clearTheWay(place);
         }
-        ancestry().restartChildren(copies);
         needsDefinitions = lacksDefinitions();
-        schedule.admit(copies, ancestry(), table -> keys.computeIfAbsent(table, this::hasKey));
+        schedule.admit(copies, ancestry(), this::canGoByKey);
         schedule.assign(copies, task -> new KeyedCopy(task, copies, sessions, throttle));
         done = !isNeededFor(copies);
     }
 
-    private boolean lacksDefinitions() {
-        return copies.needsList()
-                || copies.pending().stream().anyMatch(task -> task.stage() == TableCopies.Stage.UNDEFINED);
+    private void clearTheWay(Place place) {
+        if (!renamedUnseen.isEmpty()) {
+            Ancestry.restartReferrers(renamedUnseen, sessions.control(), copies);
+            renamedUnseen.clear();
+        }
+        ancestry().restartChildren(copies);
+        definitions.discardOld(copies, place);
     }
 
-    private boolean hasKey(TableName table) {
-        return !sessions.control()
-                .rows("SELECT 1 FROM information_schema.columns" + TableDefinition.where(table)
-                        + " AND column_key = 'PRI'")
-                .isEmpty();
+    private boolean lacksDefinitions() {
+        return copies.needsList() || undefined().findAny().isPresent();
+    }
+
+    private Stream<TableName> undefined() {
+        return copies.pending().stream()
+                .filter(task -> task.stage() == TableCopies.Stage.UNDEFINED)
+                .map(TableCopies.Task::table);
+    }
+
+    private boolean canGoByKey(TableName table) {
+        return !keyOf(table).isEmpty() && timesMoved.getOrDefault(table, 0) < MOST_TIMES_MOVED;
+    }
+
+    /** Returns the key's columns, in lower case. */
+    private List<String> keyOf(TableName table) {
+        return keys.computeIfAbsent(
+                table,
+                unknown -> sessions
+                        .control()
+                        .rows("SELECT LOWER(column_name) FROM information_schema.columns" + TableDefinition.where(table)
+                                + " AND column_key = 'PRI'")
+                        .stream()
+                        .map(row -> row.get(0))
+                        .toList());
     }
 
     private Ancestry ancestry() {
@@ -144,6 +183,7 @@ public final class Snapshot implements AutoCloseable {
         for (KeyedCopy copy : schedule.firstKeyed(limits.threads())) {
             copy.advance(place, threads);
             if (copy.isOver()) {
+                outdated |= copy.startsOver();
                 schedule.remove(copy);
                 ended(copy.table());
             }
@@ -158,17 +198,33 @@ public final class Snapshot implements AutoCloseable {
     /** Takes a logged change, after the pipeline has. */
     public void observe(Transaction commit, ChangeRecord record) {
         TableName table = record.record().schema().name();
-        schedule.copiesOf(table).forEach(copy -> copy.observe(commit, record));
+        for (KeyedCopy copy : schedule.copiesOf(table)) {
+            copy.observe(commit, record);
+            outdated |= copy.startsOver();
+        }
         boolean cascades = ancestry().cascades(record);
         if (cascades) {
             schedule.firstKeyed(limits.threads()).stream()
                     .filter(copy -> descends(copy.table(), table))
                     .forEach(copy -> copy.observeCascade(commit));
+            ancestry().updatedBy(record).forEach(this::startOverIfInKey);
         }
         if (frozen != null
                 && (frozen.tables().contains(table)
                         || (cascades && descends(frozen.tables().get(0), table)))) {
             frozen.observe(commit);
+        }
+    }
+
+    /** Rows that a target lacks may have moved behind the scan, and the log does not say which. */
+    private void startOverIfInKey(Ancestry.Column updated) {
+        TableName table = updated.table();
+        if (schedule.copiesOf(table).stream().anyMatch(KeyedCopy::isUnderWay)
+                && keyOf(table).contains(updated.name())) {
+            copies.restart(table);
+            schedule.drop(table);
+            timesMoved.merge(table, 1, Integer::sum);
+            outdated = true;
         }
     }
 
@@ -178,10 +234,14 @@ public final class Snapshot implements AutoCloseable {
 
     /** Takes a logged schema change. What was read of its tables may show it or not, so that is read again. */
     public void observe(DdlEvent event) {
+        boolean reorders = event.kind() == DdlKind.ALTER_TABLE && mayReorderRows(event);
+        if ((reorders || !event.renames().isEmpty()) && undefined().anyMatch(event.changedTables()::contains)) {
+            renamedUnseen.addAll(event.changedTables());
+        }
         for (TableName table : event.changedTables()) {
             schedule.drop(table);
             keys.remove(table);
-            if (event.kind() == DdlKind.ALTER_TABLE && mayReorderRows(event)) {
+            if (reorders) {
                 copies.restart(table);
             }
         }

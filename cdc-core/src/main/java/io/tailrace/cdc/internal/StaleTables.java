@@ -1,0 +1,21 @@
+package io.tailrace.cdc.internal;
+
+import io.tailrace.cdc.ITableTarget;
+
+/** What becomes of a target's old table while it waits for a fresh copy. */
+enum StaleTables {
+    DROPPED,
+    /** The user manages the tables. */
+    EMPTIED,
+    /** The target has no tables, or keeps them for their history. */
+    KEPT;
+
+    static StaleTables on(Plan.Target target) {
+        if (target.isDryRun() || !(target.target() instanceof ITableTarget)) {
+            return KEPT;
+        } else if (!target.options().executeDdl()) {
+            return EMPTIED;
+        }
+        return target.options().skipDdl().isEmpty() ? DROPPED : KEPT;
+    }
+}
