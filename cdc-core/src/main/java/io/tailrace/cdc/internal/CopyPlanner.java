@@ -123,7 +123,7 @@ public final class CopyPlanner<P extends Position<P>> {
             CopyState state = requireNonNull(checkpoints.get(target.name())).copies();
             if (target.isDryRun()) {
                 checkpoints.put(target.name(), Checkpoint.at(end).withCopies(state));
-            } else if (!state.isComplete() && tables.stream().allMatch(state::isUndefined)) {
+            } else if (state.awaitsAll(tables)) {
                 checkpoints.put(
                         target.name(),
                         Checkpoint.at(end).withCopies(state.lackingAll().choosing(plan.tableChoice())));

@@ -37,6 +37,13 @@ record CopyState(
         return new CopyState(List.of(NO_TABLE), false, CopyTasks.NONE, lastRequest, 0, 0);
     }
 
+    /** Tells whether it has no table yet, or all these were asked for. A changed choice of tables alone is not enough. */
+    boolean awaitsAll(List<TableName> tables) {
+        return (scope != null && scope.contains(NO_TABLE))
+                || (!tables.isEmpty()
+                        && tables.stream().allMatch(table -> tasks.get(table) != null && isUndefined(table)));
+    }
+
     boolean isComplete() {
         return listed && tasks.size() == 0;
     }

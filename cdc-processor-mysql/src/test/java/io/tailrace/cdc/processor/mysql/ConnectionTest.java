@@ -30,7 +30,7 @@ class ConnectionTest {
         server.execute(
                 "CREATE USER " + db + " IDENTIFIED BY '" + password + "' " + requirement,
                 "GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + db);
-        return MySqlProcessor.builder(server.uri()).user(db).password(password);
+        return MySqlProcessor.builder(server.uri()).user(db).password(password).start(Start.latest());
     }
 
     private void assertCaptures(MySqlProcessor.Builder source) {
@@ -142,6 +142,7 @@ class ConnectionTest {
             Follower follower = new Follower(MySqlProcessor.builder(proxy.uri())
                     .user(server.captureUser())
                     .password(server.capturePassword())
+                    .start(Start.latest())
                     .readTimeout(Duration.ofSeconds(2))
                     .heartbeatInterval(Duration.ofMillis(100)));
             try (RunningPipeline running = follower.pipeline().build().start()) {

@@ -24,6 +24,7 @@ final class Follower implements CheckpointStore {
     private final List<Object> events = new CopyOnWriteArrayList<>();
     private final MetricRegistry metrics = new MetricRegistry();
     private MySqlProcessor.Builder source;
+    private String tables;
 
     Follower(MySqlProcessor.Builder source) {
         this.source = source;
@@ -32,13 +33,14 @@ final class Follower implements CheckpointStore {
     /** Returns a follower of the database whose checkpoint is at the end of the log. */
     static Follower fromNow(MySqlServer server, String database) {
         Follower follower = new Follower(Sources.live(server).tables(database + ".*"));
+        follower.tables = database + ".*";
         follower.catchUp();
         return follower;
     }
 
-    /** Changes the source, as a user edits a pipeline file. */
+    /** Changes the source, as a user edits a pipeline file. The tables stay, since further ones would be copied. */
     Follower reading(MySqlProcessor.Builder other) {
-        source = other;
+        source = tables == null ? other : other.tables(tables);
         return this;
     }
 

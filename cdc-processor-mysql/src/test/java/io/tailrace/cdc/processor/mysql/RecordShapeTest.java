@@ -161,6 +161,7 @@ class RecordShapeTest {
 
     @Test
     void schemaEventsNameTheirTablesAndSessionAndLeaveOutAccounts() {
+        Follower everything = Follower.fromNow(server, "*");
         server.execute(
                 "USE " + db,
                 "CREATE USER " + db + " IDENTIFIED BY 'hidden'",
@@ -171,8 +172,7 @@ class RecordShapeTest {
                 "RENAME TABLE \"a b\" TO c",
                 "TRUNCATE c",
                 "DROP DATABASE " + db);
-        List<DdlEvent> events = Follower.only(
-                DdlEvent.class, follower.reading(Sources.live(server)).catchUp());
+        List<DdlEvent> events = Follower.only(DdlEvent.class, everything.catchUp());
 
         assertThat(events)
                 .extracting(event -> event.action() + " " + event.kind() + " " + event.tableName())

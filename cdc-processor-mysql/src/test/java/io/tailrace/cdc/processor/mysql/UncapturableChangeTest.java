@@ -158,6 +158,7 @@ class UncapturableChangeTest {
     @Test
     void statementsInSystemSchemasPass() {
         follow("CREATE TABLE IF NOT EXISTS mysql.rds_heartbeat2 (id INT PRIMARY KEY, value BIGINT)");
+        Follower everything = Follower.fromNow(server, "*");
         server.execute(
                 "SET binlog_format = STATEMENT",
                 "INSERT INTO mysql.rds_heartbeat2(id, value) values (1,123) ON DUPLICATE KEY UPDATE value = 123",
@@ -168,6 +169,6 @@ class UncapturableChangeTest {
                 "DROP TABLE mysql.rds_heartbeat2");
         Sources.insert(server, db, 1);
 
-        assertThat(follower.reading(Sources.live(server)).catchUp()).hasSize(1);
+        assertThat(everything.catchUp()).hasSize(1);
     }
 }

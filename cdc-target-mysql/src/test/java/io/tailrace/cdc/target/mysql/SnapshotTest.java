@@ -422,6 +422,9 @@ class SnapshotTest {
         });
         replication.pipeline().build().snapshot("*.t");
         assertThatThrownBy(replication::catchUp).hasMessageContainingAll("purged", "cdc snapshot FILE '*.*'");
+        replication.processor.tables(replication.database + ".none");
+        assertThatThrownBy(replication::catchUp).hasMessageContaining("purged");
+        replication.processor.tables(replication.database + ".*");
         replication.pipeline().build().snapshot("*.u");
         assertEndsEqual(replication);
     }

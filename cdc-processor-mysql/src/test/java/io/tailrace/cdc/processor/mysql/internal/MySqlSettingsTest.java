@@ -32,7 +32,7 @@ class MySqlSettingsTest {
                 "uri|mysql://cdc:hidden@127.0.0.1|must not hold a login",
                 "uri|mysql://127.0.0.1:70000|from 1 to 65535",
                 "tables|orders|schema and a table",
-                "start|snapshot|does not copy existing rows",
+                "snapshot_threads|0|from 1 to 64",
                 "start|yesterday|latest, earliest",
                 "start|2024-02-30T00:00:00Z|must have a time",
                 "tls|maybe|verify_identity",
