@@ -179,4 +179,84 @@ class DdlTest {
                 .hasMessageContainingAll("RENAME_TABLE", "needs a fresh copy of " + replication.database + ".t");
         assertThat(replication.select("SELECT * FROM $.t")).containsExactly("1");
     }
+
+    @Test
+    void foreignKeysThatMyIsamIgnoresDoNothingUntilTheTableIsInnoDb() {
+        replication.onSource(
+                "CREATE TABLE p (id INT PRIMARY KEY)",
+                "CREATE TABLE c (id BIGINT, p INT, CONSTRAINT fk FOREIGN KEY (id) REFERENCES p (id)) ENGINE MyISAM",
+                "ALTER TABLE c ADD FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE",
+                "INSERT INTO p VALUES (1), (2)",
+                "INSERT INTO c VALUES (1, 1), (2, 2)",
+                "DELETE FROM p WHERE id = 1");
+        replication.catchUp();
+        assertThat(replication.select("SELECT id FROM $.c")).containsExactlyInAnyOrder("1", "2");
+        replication.replicate(
+                "ALTER TABLE c ENGINE InnoDB, DROP KEY fk",
+                "INSERT INTO p VALUES (1)",
+                "ALTER TABLE c ADD CONSTRAINT fk FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE",
+                "DELETE FROM p WHERE id = 2");
+    }
+
+    @Test
+    void definitionsThatOnlyMyIsamOrALenientSessionTakes() {
+        replication.onSource(
+                "CREATE TABLE t (g INT, id INT AUTO_INCREMENT, PRIMARY KEY (g, id)) ENGINE MyISAM KEY_BLOCK_SIZE 1024",
+                "ALTER TABLE t ROW_FORMAT FIXED",
+                "INSERT INTO t (g) VALUES (1), (1), (2)",
+                "SET innodb_strict_mode = OFF /*!80400 , restrict_fk_on_non_standard_key = OFF */",
+                "CREATE TABLE p (id INT, KEY (id)) ROW_FORMAT FIXED",
+                "CREATE TABLE c (p INT, FOREIGN KEY (p) REFERENCES p (id))");
+        replication.catchUp();
+        assertThat(replication.tables()).containsExactly("c", "p", "t");
+        assertThat(replication.select("SELECT * FROM $.t")).containsExactlyInAnyOrder("1|1", "1|2", "2|1");
+    }
+
+    @Test
+    void aRenamePassesOverAViewThatTheReplicaRefused() {
+        replication.processor.excludeTables("*.out");
+        replication.onSource(
+                "CREATE TABLE `out` (n INT)",
+                "CREATE TABLE t (n INT)",
+                "CREATE VIEW v AS SELECT n FROM `out`",
+                "RENAME TABLE v TO w",
+                "RENAME TABLE w TO x, t TO u");
+        replication.catchUp();
+        assertThat(replication.tables()).containsExactly("u");
+    }
+
+    @Test
+    void keptTablesLeaveTheirConstraintsToTheNewOnes() {
+        replication.options = replication.options.skipDdl(Set.of(DdlKind.DROP_TABLE));
+        for (int load = 0; load < 2; load++) {
+            replication.onSource(
+                    "SET foreign_key_checks = 0",
+                    "DROP TABLE IF EXISTS c, p",
+                    "CREATE TABLE c (p INT, CONSTRAINT ck CHECK (1 > 0), CONSTRAINT fk FOREIGN KEY (p) REFERENCES p (id) ON DELETE CASCADE)",
+                    "CREATE TABLE p (id INT PRIMARY KEY, twice INT AS (id * 2))",
+                    "INSERT INTO p (id) VALUES (1), (2)",
+                    "INSERT INTO c VALUES (1), (2)");
+        }
+        replication.onSource("DELETE FROM p WHERE id = 1");
+        replication.catchUp();
+        List<String> tables = replication.tables();
+        assertThat(tables).hasSize(4);
+        assertThat(replication.select("SELECT * FROM $.c")).containsExactly("2");
+        assertThat(replication.select("SELECT * FROM $." + tables.get(1))).containsExactlyInAnyOrder("1", "2");
+        assertThat(replication.select("SELECT * FROM $." + tables.get(3))).containsExactly("1|2", "2|4");
+    }
+
+    @Test
+    void tablesWithEventTimestampsExchangeAPartition() {
+        replication.target.addEventTimestamp(true);
+        replication.onSource(
+                "CREATE TABLE t (id INT PRIMARY KEY) PARTITION BY HASH (id) PARTITIONS 2",
+                "ALTER TABLE t ADD v INT, ALGORITHM = COPY",
+                "CREATE TABLE s (id INT PRIMARY KEY, v INT)",
+                "SET timestamp = 1000",
+                "INSERT INTO s VALUES (2, 3)",
+                "ALTER TABLE t EXCHANGE PARTITION p0 WITH TABLE s");
+        replication.catchUp();
+        assertThat(replication.select("SELECT * FROM $.t")).containsExactly("2|3|1000");
+    }
 }

@@ -235,4 +235,32 @@ class RowsTest {
                 "UPDATE parent SET id = 30 WHERE id = 3",
                 "COMMIT");
     }
+
+    @Test
+    void generatedColumnsAndChecksThatDependOnTheTimeZone() {
+        replication.replicate(
+                "SET time_zone = '+09:00'",
+                "CREATE TABLE t (id INT PRIMARY KEY, ts TIMESTAMP(3) NULL, d DATE AS (DATE(ts)) STORED, v INT)",
+                "CREATE TABLE keyless (ts TIMESTAMP NULL, m DATETIME AS (ts) VIRTUAL, s TIME AS (TIME(m)) STORED)",
+                "CREATE TABLE checked (ts TIMESTAMP NULL, CHECK (ts >= '2024-01-01 00:00:00'))",
+                "INSERT INTO t (id, ts) VALUES (1, '2024-01-01 03:00:00.5'), (2, NULL)",
+                "INSERT INTO checked VALUES ('2024-01-01 03:00:00')",
+                "SET time_zone = '-03:30'",
+                "INSERT INTO keyless (ts) VALUES ('2024-01-01 23:00:00'), ('2024-01-01 23:00:00')",
+                "UPDATE keyless SET ts = '2024-02-01 22:00:00' LIMIT 1",
+                "SET binlog_row_image = MINIMAL",
+                "UPDATE t SET ts = '2024-05-05 23:59:00' WHERE id = 2",
+                "UPDATE t SET v = 1");
+        assertThat(replication.select("SELECT d FROM $.t ORDER BY id")).containsExactly("2024-01-01", "2024-05-05");
+    }
+
+    @Test
+    void anEmptyLabelIsNotTheEmptySet() {
+        replication.replicate(
+                "CREATE TABLE t (s SET('', 'a'), n INT)",
+                "INSERT INTO t VALUES (0, 0), (1, 0), (3, 0)",
+                "UPDATE t SET n = 1 WHERE s + 0 > 0");
+        assertThat(replication.select("SELECT CAST(s AS UNSIGNED), n FROM $.t"))
+                .containsExactlyInAnyOrder("0|0", "1|1", "3|1");
+    }
 }

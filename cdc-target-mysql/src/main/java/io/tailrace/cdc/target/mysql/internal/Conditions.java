@@ -7,6 +7,7 @@ import io.tailrace.cdc.Row;
 import io.tailrace.cdc.target.mysql.internal.Mapping.Field;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the conditions that find a row. */
@@ -20,7 +21,9 @@ final class Conditions {
             Object value = row.valueAt(field.index());
             sql.add(separator);
             // The server refuses to compare a column with bytes that are no characters.
-            if (field.target().comparesLike(field.source()) && !(value instanceof InexactText)) {
+            if (field.target().comparesLike(field.source())
+                    && !(value instanceof InexactText)
+                    && !field.target().hasLabels()) {
                 addEqual(sql, field, value);
             } else {
                 addExact(sql, field, value);
@@ -45,6 +48,14 @@ final class Conditions {
         TargetColumn column = field.target();
         if (value == null || value == InvalidLabel.VALUE) {
             addEqual(sql, field, value);
+        } else if (column.type().equals("set")
+                && value instanceof Set<?> members
+                && field.source().labels().contains("")) {
+            // An empty label does not show in the set's text.
+            long bits = members.stream()
+                    .mapToLong(member -> 1L << field.source().labels().indexOf(member.toString()))
+                    .sum();
+            sql.add("CAST(" + column.quoted() + " AS UNSIGNED) = " + Long.toUnsignedString(bits));
         } else if (column.holdsText()) {
             addExactText(sql, field, value);
         } else if (column.type().equals("json")) {

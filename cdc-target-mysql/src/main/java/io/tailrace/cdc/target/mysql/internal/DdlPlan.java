@@ -23,8 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class DdlPlan {
     private static final int SCHEMA_EXISTS = 1007;
-    private static final int NO_SUCH_SCHEMA = 1049;
-    private static final int NO_SUCH_TABLE = 1146;
     private static final int LONGEST_NAME = 64;
 
     private final DdlEvent event;
@@ -78,8 +76,8 @@ final class DdlPlan {
         (text.allowsExisting() && !event.isSnapshot()
                         ? Optional.<String>empty()
                         : text.schemaOptions(event.settings().get("collation_server")))
-                .ifPresent(options -> steps.add(DdlStep.repeatable("ALTER DATABASE " + quotedSchema() + " " + options)
-                        .inSourceSession()));
+                .ifPresent(options ->
+                        steps.add(DdlStep.inSourceSession("ALTER DATABASE " + quotedSchema() + " " + options)));
     }
 
     private void replaceTable() {
@@ -196,15 +194,11 @@ final class DdlPlan {
                 + Digests.of(event.id() + table).substring(0, 4);
         String stem = table.table().substring(0, Math.min(table.table().length(), LONGEST_NAME - suffix.length()));
         TableName aside = new TableName(table.schema(), stem + suffix);
-        steps.add(renaming(List.of(new TableRename(table, aside)))
-                .shownBy(List.of(aside), false)
-                .ignoring(NO_SUCH_TABLE, NO_SUCH_SCHEMA));
+        steps.add(DdlStep.of((session, source) -> TableMoves.setAside(session, table, aside)));
     }
 
     private static DdlStep renaming(List<TableRename> renames) {
-        return DdlStep.repeatable(renames.stream()
-                .map(rename -> Quoting.table(rename.from()) + " TO " + Quoting.table(rename.to()))
-                .collect(Collectors.joining(", ", "RENAME TABLE ", "")));
+        return DdlStep.of((session, source) -> TableMoves.rename(session, renames));
     }
 
     private void drop(List<TableName> tables) {
@@ -218,14 +212,13 @@ final class DdlPlan {
     /** It may have been created before the pipeline's start. */
     private void ensureSchema(@Nullable String schema) {
         if (schema != null) {
-            steps.add(DdlStep.repeatable("CREATE DATABASE " + Quoting.identifier(schema))
-                    .inSourceSession()
+            steps.add(DdlStep.inSourceSession("CREATE DATABASE " + Quoting.identifier(schema))
                     .ignoring(SCHEMA_EXISTS));
         }
     }
 
     private DdlStep statement() {
-        return DdlStep.repeatable(text.forReplica()).inSourceSession();
+        return DdlStep.inSourceSession(text.forReplica());
     }
 
     private String quotedSchema() {

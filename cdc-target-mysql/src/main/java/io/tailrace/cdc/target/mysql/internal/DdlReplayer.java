@@ -66,6 +66,7 @@ final class DdlReplayer {
                 new DdlPlan(event, text, context.service(), context.options().skipDdl());
         if (event.isSnapshot()) {
             replayDefinition(event, plan, source);
+            finishTable(event, text);
             return;
         }
         plan.copies().forEach(table -> requestCopy(event, table));
@@ -85,21 +86,44 @@ final class DdlReplayer {
             Note note = new Note(index, digest(step), event.id());
             boolean ranAlready = index == noted.step() && !noted.digest().equals(NOT_RUN) && !noted.equals(note);
             if (!ranAlready) {
-                ledger.noteDdlStep(note.toString());
-                Optional<SQLException> refusal = run(step, source);
-                if (refusal.isPresent()) {
-                    // What the user changes to mend this must not look like the statement's own work.
-                    ledger.noteDdlStep(new Note(index, NOT_RUN, event.id()).toString());
-                    refused(event, refusal.get());
+                Optional<SQLException> refusal = runNoted(step, source, note);
+                if (timestamps != null
+                        && refusal.filter(EventTimestamps::mayHaveCaused).isPresent()) {
+                    for (TableName table : event.changedTables()) {
+                        timestamps.moveToEnd(table);
+                    }
+                    refusal = runNoted(step, source, new Note(index, digest(step), event.id()));
                 }
+                refusal.ifPresent(error -> refused(event, error));
+            }
+        }
+        if (text.hasIgnoredKeys() || (timestamps != null && event.kind() == DdlKind.CREATE_TABLE)) {
+            // What follows changes the digest, so the note moves past all steps first.
+            ledger.noteDdlStep(new Note(plan.steps().size(), NOT_RUN, event.id()).toString());
+            finishTable(event, text);
+        }
+        ledger.finishDdl();
+    }
+
+    private Optional<SQLException> runNoted(DdlStep step, SourceSession source, Note note) throws SQLException {
+        ledger.noteDdlStep(note.toString());
+        Optional<SQLException> refusal = run(step, source);
+        if (refusal.isPresent()) {
+            // What is changed to mend this must not look like the statement's own work.
+            ledger.noteDdlStep(new Note(note.step(), NOT_RUN, note.eventId()).toString());
+        }
+        return refusal;
+    }
+
+    private void finishTable(DdlEvent event, DdlText text) throws SQLException {
+        if (text.hasIgnoredKeys()) {
+            for (TableName table : event.changedTables()) {
+                ConvertedTables.dropForeignKeys(session, table);
             }
         }
         if (timestamps != null && event.kind() == DdlKind.CREATE_TABLE) {
-            // Adding the column changes the digest, so the note moves past all steps first.
-            ledger.noteDdlStep(new Note(plan.steps().size(), NOT_RUN, event.id()).toString());
             timestamps.addTo(event.changedTables().get(0));
         }
-        ledger.finishDdl();
     }
 
     /** A copy's definition replaces whatever is there, so it is safe to repeat and needs no notes. */
@@ -114,15 +138,13 @@ final class DdlReplayer {
         for (DdlStep step : plan.steps()) {
             run(step, source).ifPresent(error -> refused(event, error));
         }
-        if (timestamps != null && event.kind() == DdlKind.CREATE_TABLE) {
-            timestamps.addTo(event.changedTables().get(0));
-        }
     }
 
-    private static DdlText adapted(DdlEvent event, SourceSession source) throws SQLException {
+    private DdlText adapted(DdlEvent event, SourceSession source) throws SQLException {
         DdlText text = new DdlText(requireNonNull(event.statement()), source.dialect());
         if (definesTable(event)) {
-            text.useInnoDb();
+            text.useInnoDb(event.kind() == DdlKind.ALTER_TABLE
+                    && ConvertedTables.contains(session, event.changedTables().get(0)));
         }
         for (int literal : text.literalsTakenAsBytes()) {
             source.asSent(text.textAt(literal)).ifPresent(bytes -> text.replace(literal, bytes));
@@ -166,11 +188,7 @@ final class DdlReplayer {
     /** Returns the server's refusal, if it has one. */
     private Optional<SQLException> run(DdlStep step, SourceSession source) throws SQLException {
         try {
-            if (step.asSource()) {
-                source.execute(step.sql());
-            } else {
-                session.executeUntimed(step.sql());
-            }
+            step.action().run(session, source);
             return Optional.empty();
         } catch (SQLException e) {
             if (Errors.mayPass(e, session.settings())) {

@@ -1,6 +1,7 @@
 package io.tailrace.cdc.target.mysql.internal;
 
 import io.tailrace.cdc.TableName;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 
@@ -9,25 +10,32 @@ import java.util.Set;
  *
  * @param witnesses the tables whose definitions show whether it ran; none for a statement that is safe to repeat
  * @param weighsRows whether their rows must be compared too, because it can swap them and leave the definitions alike
- * @param asSource whether it runs under the source session's settings
  * @param harmlessErrors the codes that mean that there was nothing to do
  */
-record DdlStep(
-        String sql, List<TableName> witnesses, boolean weighsRows, boolean asSource, Set<Integer> harmlessErrors) {
+record DdlStep(Action action, List<TableName> witnesses, boolean weighsRows, Set<Integer> harmlessErrors) {
+    interface Action {
+        void run(Session session, SourceSession source) throws SQLException;
+    }
+
     /** Returns a statement of the target's own that is safe to repeat. */
     static DdlStep repeatable(String sql) {
-        return new DdlStep(sql, List.of(), false, false, Set.of());
+        return of((session, source) -> session.executeUntimed(sql));
+    }
+
+    /** Returns a statement that runs under the source session's settings. */
+    static DdlStep inSourceSession(String sql) {
+        return of((session, source) -> source.execute(sql));
+    }
+
+    static DdlStep of(Action action) {
+        return new DdlStep(action, List.of(), false, Set.of());
     }
 
     DdlStep shownBy(List<TableName> tables, boolean withRows) {
-        return new DdlStep(sql, tables, withRows, asSource, harmlessErrors);
-    }
-
-    DdlStep inSourceSession() {
-        return new DdlStep(sql, witnesses, weighsRows, true, harmlessErrors);
+        return new DdlStep(action, tables, withRows, harmlessErrors);
     }
 
     DdlStep ignoring(Integer... errors) {
-        return new DdlStep(sql, witnesses, weighsRows, asSource, Set.of(errors));
+        return new DdlStep(action, witnesses, weighsRows, Set.of(errors));
     }
 }

@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What the replica needs to know of a statement's words, and the few that it must change. */
 final class DdlText {
+    /** The table that ignored foreign keys refer to until they are dropped. It never exists. */
+    static final String NO_PARENT = "_tailrace_none";
+
+    private static final Set<String> BEFORE_NAME = Set.of("CHANGE", "COLUMN");
     private static final Set<String> WITHOUT_TRANSACTIONS = Set.of("MYISAM", "MEMORY", "HEAP", "ARCHIVE", "CSV");
     private static final Set<String> UNREPEATABLE_FUNCTIONS = Set.of(
             "UUID",
@@ -41,6 +45,8 @@ final class DdlText {
     private final int[] depths;
 
     private final Map<Integer, String> replacements = new TreeMap<>();
+
+    private boolean hasIgnoredKeys;
 
     DdlText(String sql, SqlDialect dialect) {
         this.sql = sql;
@@ -113,26 +119,70 @@ final class DdlText {
                 : Optional.ofNullable(serverCollation).map(name -> "COLLATE " + Quoting.identifier(name));
     }
 
-    /** Only InnoDB commits rows together with the checkpoint. */
-    void useInnoDb() {
-        find(i -> is(i, "ENGINE") && depths[i] == 0 && !is(i - 1, "CHANGE") && !is(i - 1, "COLUMN"))
+    /** Only InnoDB commits rows together with the checkpoint. {@code converted} tells of the table before the statement. */
+    void useInnoDb(boolean converted) {
+        int[] engines = find(i -> is(i, "ENGINE")
+                        && depths[i] == 0
+                        && !BEFORE_NAME.contains(at(i - 1).keyword()))
                 .map(this::valueOf)
-                .filter(i -> WITHOUT_TRANSACTIONS.contains(at(i).text().toUpperCase(Locale.ROOT)))
-                .forEach(i -> replacements.put(i, "InnoDB"));
-        if (replacements.isEmpty()) {
-            return;
+                .toArray();
+        boolean staysConverted = converted;
+        for (int engine : engines) {
+            String name = at(engine).text().toUpperCase(Locale.ROOT);
+            if (WITHOUT_TRANSACTIONS.contains(name)) {
+                replacements.put(engine, "InnoDB " + ConvertedTables.MARK);
+                staysConverted = true;
+            } else if (staysConverted && name.equals("INNODB")) {
+                replacements.put(engine, "InnoDB CONNECTION=''");
+                staysConverted = false;
+            }
         }
-        find(i -> is(i, "ROW_FORMAT"))
-                .map(this::valueOf)
-                .filter(i -> is(i, "FIXED"))
-                .forEach(i -> replacements.put(i, "DYNAMIC"));
-        // The other engines ignore foreign keys, so these must not start to cascade.
+        if (staysConverted) {
+            find(i -> is(i, "ROW_FORMAT"))
+                    .map(this::valueOf)
+                    .filter(i -> is(i, "FIXED"))
+                    .forEach(i -> replacements.put(i, "DYNAMIC"));
+            disarmForeignKeys();
+            indexCounter();
+        }
+    }
+
+    /** With no parent, a key makes its index and checks nothing, as on the source. */
+    private void disarmForeignKeys() {
+        find(i -> is(i, "REFERENCES")).forEach(i -> {
+            replacements.put(at(i + 2).isSymbol('.') ? i + 3 : i + 1, NO_PARENT);
+            hasIgnoredKeys = true;
+        });
         find(i -> is(i - 2, "ON") && (is(i, "CASCADE") || is(i, "SET"))).forEach(i -> {
             replacements.put(i, "RESTRICT");
             if (is(i, "SET")) {
                 replacements.put(i + 1, "");
             }
         });
+    }
+
+    /** Tells whether it defines foreign keys that the source's engine ignores. */
+    boolean hasIgnoredKeys() {
+        return hasIgnoredKeys;
+    }
+
+    /** MyISAM can count within groups of a key, but InnoDB wants an index that starts with the counter. */
+    private void indexCounter() {
+        find(i -> is(0, "CREATE") && is(i, "AUTO_INCREMENT") && depths[i] == 1)
+                .findFirst()
+                .ifPresent(counter -> {
+                    int start = find(i -> i < counter && (depths[i] == 0 || (depths[i] == 1 && at(i).isSymbol(','))))
+                                    .max()
+                                    .orElseThrow()
+                            + 1;
+                    String name = at(start).text();
+                    IntPredicate inKey = i ->
+                            depths[i] == 2 && at(i).canBeName() && at(i).text().equalsIgnoreCase(name);
+                    if (find(inKey).findAny().isPresent()
+                            && find(inKey).noneMatch(i -> at(i - 1).isSymbol('('))) {
+                        replacements.put(start, "KEY (" + Quoting.identifier(name) + "), " + Quoting.identifier(name));
+                    }
+                });
     }
 
     /** Returns the indexes of the literals whose meaning lies in the bytes that the source's client sent, as in {@code _utf8mb4'é'}. */

@@ -23,7 +23,8 @@ final class Errors {
 
     /** These quote only names, or what a user's own trigger says. */
     private static final Set<Integer> WITHOUT_VALUES = Set.of(
-            1048, 1054, 1114, 1118, 1142, 1143, 1146, 1264, 1265, 1290, 1301, 1364, 1406, 1451, 1452, 1644, 3105, 3819);
+            1031, 1048, 1054, 1114, 1118, 1142, 1143, 1146, 1264, 1265, 1290, 1301, 1364, 1406, 1451, 1452, 1644, 1822,
+            1826, 3105, 3780, 3819, 3822, 6125);
 
     private static final Pattern NAME_AT_END =
             Pattern.compile(".*( for (?:key|column) '.*')(?: at row \\d+)?", Pattern.DOTALL);

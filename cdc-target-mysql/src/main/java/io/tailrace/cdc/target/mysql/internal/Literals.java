@@ -11,6 +11,9 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -55,8 +58,14 @@ final class Literals {
         } else if (value == InvalidLabel.VALUE) {
             sql.add(field.target().type().equals("enum") ? "0" : "''");
         } else if (JsonValues.toJson(value) instanceof String text) {
-            // Dates and times. The session is in UTC, and a zero date cannot have a zone.
+            // Dates and times. They are written in the session's zone, since a zero date cannot have one.
             String local = text.endsWith(UTC_SUFFIX) ? text.substring(0, text.length() - UTC_SUFFIX.length()) : text;
+            if (text.endsWith(UTC_SUFFIX)
+                    && !sql.zone().equals(ZoneOffset.UTC)
+                    && field.target().type().equals("timestamp")) {
+                local = DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(
+                        LocalDateTime.parse(local).plusSeconds(sql.zone().getTotalSeconds()));
+            }
             sql.add("'").add(local.replace('T', ' ')).add("'");
         } else {
             throw unwritable(field, "a " + value.getClass().getName());
@@ -112,6 +121,11 @@ final class Literals {
                 .sorted(Comparator.comparingInt(
                         member -> field.source().labels().indexOf(member.toString())))
                 .toList();
+        if (ordered.equals(List.of("")) && field.target().type().equals("set")) {
+            // An empty text would be the empty set.
+            sql.add("','");
+            return;
+        }
         if (ordered.stream().noneMatch(InexactText.class::isInstance)) {
             addText(sql, field, ordered.stream().map(Object::toString).collect(Collectors.joining(",")));
             return;

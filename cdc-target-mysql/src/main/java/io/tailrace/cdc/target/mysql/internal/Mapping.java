@@ -24,6 +24,7 @@ final class Mapping {
     private final List<Field> cascadingOnUpdate = new ArrayList<>();
     private final List<String> alterable = new ArrayList<>();
     private final List<Field> rounding = new ArrayList<>();
+    private final List<Field> zoned = new ArrayList<>();
     private final boolean cascadesOnDelete;
     private final boolean stamped;
     private final boolean hasOwnColumns;
@@ -45,6 +46,9 @@ final class Mapping {
                 } else if (field.target().roundsApproximates()) {
                     rounding.add(field);
                 }
+            }
+            if (table.zoned().contains(field.target().name())) {
+                zoned.add(field);
             }
             if (cascades.cascadeOnUpdateOf(schema.name(), source.name())) {
                 cascadingOnUpdate.add(field);
@@ -81,6 +85,15 @@ final class Mapping {
         return key;
     }
 
+    /** Returns the stored generated columns that may depend on the time zone. */
+    List<Field> zoned() {
+        return zoned;
+    }
+
+    boolean hasTimestamp() {
+        return written.stream().anyMatch(field -> field.target().type().equals("timestamp"));
+    }
+
     boolean isStamped() {
         return stamped;
     }
@@ -114,6 +127,9 @@ final class Mapping {
     /** Tells whether the record's effect can be merged with that of others. */
     boolean folds(ChangeRecord record) {
         if (!folds || (!rounding.isEmpty() && !alterable(record.record()).isEmpty())) {
+            return false;
+        }
+        if (!zoned.isEmpty() && record.eventType() != EventType.DELETE) {
             return false;
         }
         if (key.isEmpty()) {

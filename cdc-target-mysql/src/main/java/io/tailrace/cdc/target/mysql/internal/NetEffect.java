@@ -65,8 +65,10 @@ final class NetEffect {
 
     private boolean delete(Session session) throws SQLException {
         Field first = mapping.key().isEmpty() ? null : mapping.key().get(0);
-        boolean asList =
-                first != null && mapping.key().size() == 1 && first.target().comparesLike(first.source());
+        boolean asList = first != null
+                && mapping.key().size() == 1
+                && first.target().comparesLike(first.source())
+                && !first.target().hasLabels();
         for (Iterator<Row> rows = deleted.values().iterator(); rows.hasNext(); ) {
             Sql sql = new Sql(session)
                     .add("DELETE FROM ")

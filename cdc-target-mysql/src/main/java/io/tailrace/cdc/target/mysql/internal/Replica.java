@@ -145,8 +145,9 @@ public final class Replica implements ISqlTarget, IExactlyOnceTarget, ITableTarg
 
     @Override
     public boolean enforcesCascade(TableName child, TableName parent) {
-        // A table that is not there yet will be created with its keys.
+        // A table that is not there yet will be created with its keys. The source ignores those of a converted one.
         return ask(run -> CascadingKeys.load(run.session()).link(child, parent)
+                || ConvertedTables.contains(run.session(), child)
                 || (run.context().options().executeDdl() && TargetTable.load(run.session(), child) == null));
     }
 

@@ -2,7 +2,9 @@ package io.tailrace.cdc.target.mysql.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tailrace.cdc.CdcException;
 import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.EventType;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TargetContext;
 import io.tailrace.cdc.mysql.internal.sql.Quoting;
@@ -28,12 +30,14 @@ final class RowWriter {
 
     private final Session session;
     private final Mappings mappings;
+    private final ZoneSearch zones;
 
     private final LongAdder foldedRecords;
     private final LongAdder orderedRecords;
 
     RowWriter(Session session, TargetContext context, @Nullable EventTimestamps timestamps) {
         this.session = session;
+        zones = new ZoneSearch(session);
         mappings = new Mappings(session, context.options().executeDdl(), timestamps);
 
         foldedRecords = context.metrics().counter("folded_records");
@@ -105,7 +109,19 @@ final class RowWriter {
 
     private void writeInOrder(Mapping mapping, List<ChangeRecord> records) throws SQLException {
         for (ChangeRecord record : records) {
-            new SingleChange(session, mapping, record).write();
+            if (record.eventType() != EventType.DELETE && !mapping.zoned().isEmpty()) {
+                zones.write(mapping, record);
+            } else {
+                SingleChange change = new SingleChange(session, mapping, record);
+                try {
+                    change.write();
+                } catch (CdcException e) {
+                    if (!change.failedCheck() || !mapping.hasTimestamp()) {
+                        throw e;
+                    }
+                    zones.write(mapping, record);
+                }
+            }
             orderedRecords.increment();
         }
     }

@@ -9,6 +9,7 @@ import java.lang.System.Logger.Level;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -38,6 +39,7 @@ final class Session implements AutoCloseable {
     private final long maxPacket;
     private final boolean foldsNames;
     private final int version;
+    private ZoneOffset zone = ZoneOffset.UTC;
     private boolean cascades;
     private boolean hasWritten;
     private int variablesInUse;
@@ -100,6 +102,18 @@ final class Session implements AutoCloseable {
             execute("SET foreign_key_checks = " + (on ? 1 : 0));
             cascades = on;
         }
+    }
+
+    /** The caller must go back to UTC. */
+    void useZone(ZoneOffset offset) throws SQLException {
+        if (!zone.equals(offset)) {
+            execute("SET time_zone = '" + offset.getId().replace("Z", "+00:00") + "'");
+            zone = offset;
+        }
+    }
+
+    ZoneOffset zone() {
+        return zone;
     }
 
     void execute(String sql) throws SQLException {

@@ -1,12 +1,15 @@
 package io.tailrace.cdc.target.mysql.internal;
 
 import io.tailrace.cdc.ChangeRecord;
+import io.tailrace.cdc.EventType;
 import io.tailrace.cdc.Row;
 import io.tailrace.cdc.target.mysql.internal.Mapping.Field;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Applies one record on its own. That works for any record, and tells why one is rejected. */
 final class SingleChange {
@@ -14,10 +17,12 @@ final class SingleChange {
     private static final Set<Integer> REFUSED_IF_STRICT = Set.of(1264, 1265, 1292, 1300, 1365, 1366, 1406, 1411, 3854);
 
     private static final int NO_DEFAULT = 1364;
+    private static final int CHECK_VIOLATED = 3819;
 
     private final Session session;
     private final Mapping mapping;
     private final ChangeRecord record;
+    private boolean failedCheck;
 
     SingleChange(Session session, Mapping mapping, ChangeRecord record) {
         this.session = session;
@@ -39,8 +44,42 @@ final class SingleChange {
             if (Errors.mayPass(e, session.settings())) {
                 throw e;
             }
+            failedCheck = e.getErrorCode() == CHECK_VIOLATED;
             // The cause is left out, since it quotes values.
             throw Errors.rejected(session, record, Errors.reason(e), Errors.fixFor(e, session.settings()));
+        }
+    }
+
+    boolean failedCheck() {
+        return failedCheck;
+    }
+
+    /** Writes the record, and tells whether the row then has the source's values in {@link Mapping#zoned()}. */
+    boolean writeComputingAlike() throws SQLException {
+        Row row = record.record().orElse(Mapping.oldRow(record));
+        List<List<String>> before = unlogged(Mapping.oldRow(record), row);
+        write();
+        if (!before.isEmpty() && !before.equals(unlogged(row, row))) {
+            return false;
+        }
+        List<Field> fields = new ArrayList<>(mapping.writtenOf(row));
+        mapping.zoned().stream().filter(field -> row.isPresent(field.index())).forEach(fields::add);
+        // A row that a copy has yet to bring is not there at all.
+        return isStored(fields, row) || !isStored(mapping.writtenOf(row), row);
+    }
+
+    /** Reads the zoned columns that a partial update left alone, since the server may compute them anew. */
+    private List<List<String>> unlogged(Row key, Row row) throws SQLException {
+        String columns = mapping.zoned().stream()
+                .filter(field -> !row.isPresent(field.index()))
+                .map(field -> "HEX(CAST(" + field.target().quoted() + " AS BINARY))")
+                .collect(Collectors.joining(","));
+        if (columns.isEmpty() || record.eventType() != EventType.UPDATE) {
+            return List.of();
+        }
+        try (Sql sql =
+                where(new Sql(session).add("SELECT " + columns + " FROM ").add(mapping.quotedName()), key)) {
+            return session.rows(sql.toString());
         }
     }
 
@@ -143,7 +182,7 @@ final class SingleChange {
                 doubt = Errors.reason(e);
                 found = session.writeLeniently(sql.toString()) > 0;
             }
-            if (found && doubt != null && !isStored(row)) {
+            if (found && doubt != null && !isStored(mapping.writtenOf(row), row)) {
                 throw Errors.rejected(
                         session, record, doubt, "Give the column there a type that holds the source's values.");
             }
@@ -151,10 +190,10 @@ final class SingleChange {
         }
     }
 
-    private boolean isStored(Row row) throws SQLException {
+    private boolean isStored(List<Field> fields, Row row) throws SQLException {
         try (Sql sql =
                 new Sql(session).add("SELECT 1 FROM ").add(mapping.quotedName()).add(" WHERE ")) {
-            Conditions.addExact(sql, mapping.writtenOf(row), row);
+            Conditions.addExact(sql, fields, row);
             return !session.rows(sql.add(" LIMIT 1").toString()).isEmpty();
         } catch (SQLException e) {
             if (Errors.mayPass(e, session.settings())) {

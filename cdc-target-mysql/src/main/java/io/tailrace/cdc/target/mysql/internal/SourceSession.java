@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -26,11 +27,26 @@ final class SourceSession {
             "sql_generate_invisible_primary_key",
             "auto_increment_increment",
             "auto_increment_offset",
-            "lc_time_names");
+            "lc_time_names",
+            "innodb_strict_mode",
+            "restrict_fk_on_non_standard_key");
 
-    /** What holds when the log is silent. It spells a generated key out. */
+    /** These only forbid, so a statement that passes means the same either way. */
+    private static final Set<String> GUARDS =
+            Set.of("sql_require_primary_key", "innodb_strict_mode", "restrict_fk_on_non_standard_key");
+
+    /** What holds when the log is silent. It spells a generated key out, and never says which guards were off. */
     private static final Map<String, String> UNLOGGED = Map.of(
-            "auto_increment_increment", "1", "auto_increment_offset", "1", "sql_generate_invisible_primary_key", "0");
+            "auto_increment_increment",
+            "1",
+            "auto_increment_offset",
+            "1",
+            "sql_generate_invisible_primary_key",
+            "0",
+            "innodb_strict_mode",
+            "0",
+            "restrict_fk_on_non_standard_key",
+            "0");
 
     private static final Pattern NUMBER = Pattern.compile("\\d+(\\.\\d+)?");
     private static final int UNKNOWN_ZONE = 1298;
@@ -101,8 +117,7 @@ final class SourceSession {
                     before.put(name, current);
                 }
             } catch (SQLException e) {
-                // That one only forbids, so a statement that passes means the same either way.
-                if (!Errors.isDenied(e) || !name.equals("sql_require_primary_key")) {
+                if (!Errors.isDenied(e) || !GUARDS.contains(name)) {
                     throw e;
                 }
             }

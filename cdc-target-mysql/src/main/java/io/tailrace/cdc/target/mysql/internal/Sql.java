@@ -1,6 +1,7 @@
 package io.tailrace.cdc.target.mysql.internal;
 
 import java.sql.SQLException;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -101,5 +102,10 @@ final class Sql implements AutoCloseable {
             session.execute("SET " + variable + " = NULL");
         }
         session.freeVariables(variables.size());
+    }
+
+    /** Returns the time zone in which the server will read it. */
+    ZoneOffset zone() {
+        return session.zone();
     }
 }

@@ -31,6 +31,11 @@ record TargetColumn(
         return Quoting.identifier(name);
     }
 
+    /** Tells whether two of its values can both read as empty. */
+    boolean hasLabels() {
+        return type.equals("enum") || type.equals("set");
+    }
+
     boolean holdsText() {
         return !charset.isEmpty();
     }
