@@ -259,4 +259,11 @@ class DdlTest {
         replication.catchUp();
         assertThat(replication.select("SELECT * FROM $.t")).containsExactly("2|3|1000");
     }
+
+    @Test
+    void aStatementThatTheServerWroteKeepsItsBackslashes() {
+        replication.replicate(
+                "SET sql_mode = 'NO_BACKSLASH_ESCAPES'",
+                "CREATE TABLE t (v VARCHAR(9) DEFAULT 'a\\b' COMMENT 'c\\') SELECT 'x' AS v");
+    }
 }

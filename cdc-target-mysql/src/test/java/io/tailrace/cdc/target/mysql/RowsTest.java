@@ -263,4 +263,36 @@ class RowsTest {
         assertThat(replication.select("SELECT CAST(s AS UNSIGNED), n FROM $.t"))
                 .containsExactlyInAnyOrder("0|0", "1|1", "3|1");
     }
+
+    @Test
+    void aKeyChangeCascadesAlthoughAnotherParentIsNotCaptured() {
+        replication.processor.excludeTables("*.outside");
+        replication.onSource(
+                "CREATE TABLE outside (id INT PRIMARY KEY)",
+                "CREATE TABLE a (id INT PRIMARY KEY, o INT, FOREIGN KEY (o) REFERENCES outside (id))",
+                "CREATE TABLE b (a INT, n INT, at TIMESTAMP DEFAULT '2001-01-01' ON UPDATE CURRENT_TIMESTAMP, PRIMARY KEY (a, n), FOREIGN KEY (a) REFERENCES a (id) ON UPDATE CASCADE)",
+                "CREATE TABLE c (a INT, n INT, FOREIGN KEY (a, n) REFERENCES b (a, n) ON UPDATE CASCADE)",
+                "CREATE TABLE d (a INT, n INT, FOREIGN KEY (a, n) REFERENCES b (a, n) ON UPDATE SET NULL)",
+                "INSERT INTO outside VALUES (1)",
+                "INSERT INTO a VALUES (1, 1), (2, 1), (3, 1)",
+                "INSERT INTO b (a, n) VALUES (1, 1), (1, 2), (2, 1), (3, 1)",
+                "INSERT INTO c SELECT a, n FROM b",
+                "INSERT INTO d SELECT a, n FROM b",
+                "UPDATE a SET id = -id WHERE id < 3");
+        replication.catchUp();
+        for (String table : List.of("a", "b", "c", "d")) {
+            String rows = "SELECT * FROM " + replication.database + "." + table + " ORDER BY 1, 2";
+            assertThat(Servers.query(replication.replica, rows)).isEqualTo(Servers.query(replication.source, rows));
+        }
+    }
+
+    @Test
+    void aReplacedParentLosesTheChildrenThatItLostOnTheSource() {
+        replication.replicate(
+                "CREATE TABLE p (id INT PRIMARY KEY, code INT UNIQUE)",
+                "CREATE TABLE c (id INT, code INT, FOREIGN KEY (id) REFERENCES p (id) ON DELETE CASCADE, FOREIGN KEY (code) REFERENCES p (code) ON DELETE CASCADE)",
+                "INSERT INTO p VALUES (1, 1), (2, 2)",
+                "INSERT INTO c VALUES (1, NULL), (NULL, 1), (2, 1), (2, 2)",
+                "REPLACE INTO p VALUES (1, 3)");
+    }
 }

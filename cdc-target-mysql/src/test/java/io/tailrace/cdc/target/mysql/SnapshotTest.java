@@ -248,6 +248,17 @@ class SnapshotTest {
     }
 
     @Test
+    void aKeyChangeCascadesWhileAnotherParentIsStillMissing() {
+        Replication replication = withRows(
+                true,
+                "z (id INT PRIMARY KEY, v INT)",
+                "a (id INT PRIMARY KEY, v INT, FOREIGN KEY (v) REFERENCES z (id))",
+                "b (id INT PRIMARY KEY, v INT, FOREIGN KEY (v) REFERENCES a (id) ON UPDATE CASCADE)");
+        at(replication, "a", 15, "UPDATE a SET id = -id WHERE id = 1");
+        assertEndsEqual(replication);
+    }
+
+    @Test
     void tablesThatCascadeIntoThemselvesOrEachOther() {
         Replication replication = withRows(
                 true,

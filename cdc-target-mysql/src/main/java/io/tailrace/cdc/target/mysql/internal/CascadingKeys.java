@@ -6,14 +6,26 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Set;
 
 /** The replica's foreign keys that change child rows. Those changes may be missing from the log, and must happen here. */
 final class CascadingKeys {
-    private record Part(TableName child, String parentColumn, boolean onDelete, boolean onUpdate) {}
+    private static final Set<String> CHANGING_RULES = Set.of("CASCADE", "SET NULL");
+
+    /** The columns' names are in lower case. */
+    record Key(
+            TableName child, List<String> columns, List<String> parentColumns, String deleteRule, String updateRule) {
+        boolean cascadesOnDelete() {
+            return CHANGING_RULES.contains(deleteRule);
+        }
+
+        boolean cascadesOnUpdate() {
+            return CHANGING_RULES.contains(updateRule);
+        }
+    }
 
     private final Session session;
-    private final Map<TableName, List<Part>> byParent = new HashMap<>();
+    private final Map<TableName, List<Key>> byParent = new HashMap<>();
 
     private CascadingKeys(Session session) {
         this.session = session;
@@ -22,50 +34,53 @@ final class CascadingKeys {
     static CascadingKeys load(Session session) throws SQLException {
         CascadingKeys keys = new CascadingKeys(session);
         // A join of these two views takes time in the square of their size.
-        Map<List<String>, List<String>> rules = new HashMap<>();
-        session
-                .rows("SELECT constraint_schema, table_name, constraint_name, delete_rule IN ('CASCADE', 'SET NULL'),"
-                        + " update_rule IN ('CASCADE', 'SET NULL') FROM information_schema.referential_constraints")
-                .stream()
-                .filter(row -> row.subList(3, 5).contains("1"))
-                .forEach(row -> rules.put(row.subList(0, 3), row.subList(3, 5)));
-        if (rules.isEmpty()) {
-            return keys;
-        }
-        for (List<String> row :
-                session.rows("SELECT constraint_schema, table_name, constraint_name, referenced_table_schema,"
-                        + " referenced_table_name, referenced_column_name FROM information_schema.key_column_usage"
-                        + " WHERE referenced_table_name IS NOT NULL")) {
-            List<String> rule = rules.get(row.subList(0, 3));
-            if (rule != null) {
-                TableName child = session.stored(new TableName(row.get(0), row.get(1)));
+        Map<List<String>, Key> byName = new HashMap<>();
+        for (List<String> row : session.rows(
+                "SELECT constraint_schema, table_name, constraint_name, delete_rule, update_rule,"
+                        + " unique_constraint_schema, referenced_table_name FROM information_schema.referential_constraints")) {
+            Key key = new Key(
+                    session.stored(new TableName(row.get(0), row.get(1))),
+                    new ArrayList<>(),
+                    new ArrayList<>(),
+                    row.get(3),
+                    row.get(4));
+            if (key.cascadesOnDelete() || key.cascadesOnUpdate()) {
+                byName.put(row.subList(0, 3), key);
                 keys.byParent
                         .computeIfAbsent(
-                                session.stored(new TableName(row.get(3), row.get(4))), parent -> new ArrayList<>())
-                        .add(new Part(
-                                child,
-                                TargetTable.folded(row.get(5)),
-                                rule.get(0).equals("1"),
-                                rule.get(1).equals("1")));
+                                session.stored(new TableName(row.get(5), row.get(6))), parent -> new ArrayList<>())
+                        .add(key);
+            }
+        }
+        if (byName.isEmpty()) {
+            return keys;
+        }
+        for (List<String> row : session.rows(
+                "SELECT constraint_schema, table_name, constraint_name, column_name, referenced_column_name"
+                        + " FROM information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL")) {
+            Key key = byName.get(row.subList(0, 3));
+            if (key != null) {
+                key.columns().add(TargetTable.folded(row.get(3)));
+                key.parentColumns().add(TargetTable.folded(row.get(4)));
             }
         }
         return keys;
     }
 
     boolean link(TableName child, TableName parent) {
-        return partsOf(parent).anyMatch(part -> part.child().equals(session.stored(child)));
+        return referringTo(parent).stream().anyMatch(key -> key.child().equals(session.stored(child)));
     }
 
     boolean cascadeOnDeleteFrom(TableName parent) {
-        return partsOf(parent).anyMatch(Part::onDelete);
+        return referringTo(parent).stream().anyMatch(Key::cascadesOnDelete);
     }
 
     boolean cascadeOnUpdateOf(TableName parent, String column) {
-        return partsOf(parent)
-                .anyMatch(part -> part.onUpdate() && part.parentColumn().equals(TargetTable.folded(column)));
+        return referringTo(parent).stream()
+                .anyMatch(key -> key.cascadesOnUpdate() && key.parentColumns().contains(TargetTable.folded(column)));
     }
 
-    private Stream<Part> partsOf(TableName parent) {
-        return byParent.getOrDefault(session.stored(parent), List.of()).stream();
+    List<Key> referringTo(TableName parent) {
+        return byParent.getOrDefault(session.stored(parent), List.of());
     }
 }

@@ -25,6 +25,7 @@ final class Mapping {
     private final List<String> alterable = new ArrayList<>();
     private final List<Field> rounding = new ArrayList<>();
     private final List<Field> zoned = new ArrayList<>();
+    private final CascadingKeys cascades;
     private final boolean cascadesOnDelete;
     private final boolean stamped;
     private final boolean hasOwnColumns;
@@ -34,6 +35,7 @@ final class Mapping {
     Mapping(TableSchema schema, TargetTable table, CascadingKeys cascades, boolean stamped) {
         this.schema = schema;
         this.stamped = stamped;
+        this.cascades = cascades;
         quotedName = Quoting.table(schema.name());
         List<Field> fields = new ArrayList<>();
         for (Column source : schema.columns()) {
@@ -121,7 +123,20 @@ final class Mapping {
     boolean cascades(ChangeRecord record) {
         boolean reaches =
                 record.eventType() == EventType.DELETE ? cascadesOnDelete : changesAny(record, cascadingOnUpdate);
-        return reaches && !"0".equals(record.settings().get("foreign_key_checks"));
+        return reaches
+                && !record.settings().containsKey("cascades_logged")
+                && !"0".equals(record.settings().get("foreign_key_checks"));
+    }
+
+    CascadingKeys cascadingKeys() {
+        return cascades;
+    }
+
+    /** Returns the columns whose new values in this update must cascade. */
+    List<Field> cascadingIn(ChangeRecord update) {
+        return cascadingOnUpdate.stream()
+                .filter(field -> changesAny(update, List.of(field)))
+                .toList();
     }
 
     /** Tells whether the record's effect can be merged with that of others. */

@@ -17,6 +17,7 @@ final class SingleChange {
     private static final Set<Integer> REFUSED_IF_STRICT = Set.of(1264, 1265, 1292, 1300, 1365, 1366, 1406, 1411, 3854);
 
     private static final int NO_DEFAULT = 1364;
+    private static final int MISSING_PARENT = 1452;
     private static final int CHECK_VIOLATED = 3819;
 
     private final Session session;
@@ -34,7 +35,7 @@ final class SingleChange {
         try {
             switch (record.eventType()) {
                 case INSERT -> put(record.record());
-                case UPDATE -> update();
+                case UPDATE -> updateWithoutOtherParents();
                 case DELETE -> delete();
                 case GLOBAL, DDL_STATEMENT -> throw new IllegalArgumentException("The " + record + " has no row.");
             }
@@ -88,6 +89,25 @@ final class SingleChange {
         if (!mayExist || !overwrite(row, row)) {
             InsertStatement insert = new InsertStatement(mapping, mapping.writtenOf(row));
             store(insert.start(session, record.toBuilder().record(row).build()), row);
+        }
+    }
+
+    private void updateWithoutOtherParents() throws SQLException {
+        try {
+            update();
+        } catch (SQLException e) {
+            if (e.getErrorCode() != MISSING_PARENT) {
+                throw e;
+            }
+            session.cascade(false);
+            new SpelledOutCascade(session, mapping.cascadingKeys())
+                    .follow(
+                            mapping.schema().name(),
+                            sql -> where(sql, Mapping.oldRow(record)),
+                            mapping.cascadingIn(record),
+                            record.record());
+            update();
+            session.cascade(true);
         }
     }
 

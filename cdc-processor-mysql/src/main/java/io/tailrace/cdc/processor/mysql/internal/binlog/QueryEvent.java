@@ -28,6 +28,10 @@ public record QueryEvent(String sql, String schema, long sqlMode, Map<String, St
     /** What the server itself writes for CREATE … SELECT and the like. That is UTF-8, whatever the session used. */
     private static final Pattern GENERATED_CREATE = Pattern.compile("CREATE TABLE [^\n]* \\(\n  ");
 
+    /** One of those that no person would have typed that way. */
+    private static final Pattern SURELY_GENERATED = Pattern.compile(
+            GENERATED_CREATE.pattern() + "(?:.my_row_id. bigint unsigned |(?s:.*)\n\\)[^\n]* START TRANSACTION)");
+
     /** Spots the commonest statement without parsing anything. */
     public static boolean isBegin(Event event) {
         ByteReader in = event.body();
@@ -63,6 +67,12 @@ public record QueryEvent(String sql, String schema, long sqlMode, Map<String, St
             } else {
                 sql = status.client.decode(text, 0, text.length);
             }
+        }
+        if ((status.sqlMode & SqlDialect.NO_BACKSLASH_ESCAPES) != 0
+                && SURELY_GENERATED.matcher(sql).lookingAt()) {
+            // The server escapes with backslashes whatever the session's mode.
+            status.sqlMode &= ~SqlDialect.NO_BACKSLASH_ESCAPES;
+            status.put("sql_mode", status.sqlMode);
         }
         return new QueryEvent(sql, schema, status.sqlMode, status.settings);
     }

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class RowsDecoder {
     private static final int TABLE_ID_BYTES = 6;
     private static final int NO_FOREIGN_KEY_CHECKS = 2;
+    private static final int CASCADES_ARE_LOGGED = 16;
+    private static final Map<String, String> CASCADES_LOGGED = Map.of("cascades_logged", "1");
     private static final Map<String, String> KEY_CHECKS_OFF = Map.of("foreign_key_checks", "0");
 
     /** A server gives a table a new id whenever it reopens it, so old ones must go at some point. */
@@ -102,7 +104,7 @@ public final class RowsDecoder {
         template.eventType(type)
                 .eventTimestamp(event.timestamp())
                 .position(event.endPosition())
-                .settings((flags & NO_FOREIGN_KEY_CHECKS) == 0 ? Map.of() : KEY_CHECKS_OFF);
+                .settings(settingsOf(flags, type));
         long sequence = firstSequence;
         // A row of defaults alone takes no bytes in a minimal image. The server refuses to log two in one event.
         do {
@@ -119,6 +121,13 @@ public final class RowsDecoder {
             sequence++;
         } while (in.hasMore());
         return sequence;
+    }
+
+    private static Map<String, String> settingsOf(int flags, EventType type) {
+        if ((flags & NO_FOREIGN_KEY_CHECKS) != 0) {
+            return KEY_CHECKS_OFF;
+        }
+        return (type != EventType.INSERT && (flags & CASCADES_ARE_LOGGED) != 0) ? CASCADES_LOGGED : Map.of();
     }
 
     private static EventType typeOf(Event event) {
