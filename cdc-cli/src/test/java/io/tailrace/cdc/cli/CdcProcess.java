@@ -98,7 +98,9 @@ final class CdcProcess implements AutoCloseable {
 
     static final class Builder {
         private final ProcessBuilder process = new ProcessBuilder();
-        private final List<String> jvmOptions = new ArrayList<>();
+        /** Most runs end before the optimizing compiler would pay. */
+        private final List<String> jvmOptions = new ArrayList<>(List.of("-XX:TieredStopAtLevel=1"));
+
         private boolean pipeStdout;
 
         private Builder(Path workingDirectory) {

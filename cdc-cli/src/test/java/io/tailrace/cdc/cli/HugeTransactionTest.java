@@ -24,7 +24,7 @@ class HugeTransactionTest {
                         + " n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < " + ROWS
                         + ") SELECT i, REPEAT('é', 40) FROM n");
 
-        pipeline.catchUp("-Xmx128m");
+        pipeline.catchUp("-Xmx128m", "-XX:TieredStopAtLevel=4");
 
         Map<String, Long> counts = Map.of("txinfo_rowcount", ROWS, "txinfo_rowcount_" + pipeline.database + ".t", ROWS);
         AtomicLong lines = new AtomicLong();

@@ -184,9 +184,7 @@ class SnapshotKillTest {
     }
 
     private CdcProcess start(String... args) throws IOException {
-        return CdcProcess.in(folder)
-                .jvmOptions("-Xmx256m", "-XX:TieredStopAtLevel=1")
-                .start(args);
+        return CdcProcess.in(folder).jvmOptions("-Xmx256m").start(args);
     }
 
     private void succeed(String... args) throws Exception {
