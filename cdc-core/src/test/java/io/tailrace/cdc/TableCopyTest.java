@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -338,5 +339,19 @@ class TableCopyTest {
         rig.run(rig.pipeline(BOTH).source(listing));
 
         assertThat(listing.lastFound()).containsExactly("orders UNDEFINED");
+    }
+
+    @Test
+    void aLongListOfTablesIsStoredSmallAndComesBackWhole() {
+        List<TableName> tables = IntStream.range(1000, 3000)
+                .mapToObj(n -> new TableName("shop", "tabl\u00e9_" + n))
+                .toList();
+        source.step(copies -> copies.list(tables, List.of()));
+
+        assertThat(leftAfterRunning(rig.target))
+                .isEqualTo(tables.stream()
+                        .map(table -> table.table() + " UNDEFINED")
+                        .toList());
+        assertThat(rig.store.saved.get("out")).hasSizeLessThan(5 * tables.size());
     }
 }

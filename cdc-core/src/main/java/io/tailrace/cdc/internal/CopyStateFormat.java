@@ -1,16 +1,32 @@
 package io.tailrace.cdc.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tailrace.cdc.TableCopies;
 import io.tailrace.cdc.TableFilter;
 import io.tailrace.cdc.TableName;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.zip.DeflaterOutputStream;
+import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code copies} of a checkpoint. Tables are grouped by stage and schema, since there may be thousands. */
 final class CopyStateFormat {
+    /** Past this the list is compressed, since it is stored anew at every flush. */
+    private static final int MOST_IN_PLAIN_TEXT = 50;
+
+    private static final int MOST_UNPACKED_BYTES = 64 << 20;
+
     private CopyStateFormat() {}
 
     static Map<String, Object> write(CopyState state) {
@@ -35,7 +51,7 @@ final class CopyStateFormat {
                     "listed",
                     state.listed(),
                     "tables",
-                    tables,
+                    state.tasks().size() > MOST_IN_PLAIN_TEXT ? packed(tables) : tables,
                     "rows",
                     state.rows(),
                     "estimated_rows",
@@ -53,10 +69,10 @@ final class CopyStateFormat {
                     .map(filter -> TableFilter.of(texts(filter.get("tables")), texts(filter.get("exclude_tables"))))
                     .toList();
         }
+        Map<?, ?> stages = section(json.get("tables") instanceof String packed ? unpacked(packed) : json.get("tables"));
         CopyTasks tasks = CopyTasks.NONE;
         for (TableCopies.Stage stage : TableCopies.Stage.values()) {
-            for (Map.Entry<?, ?> schema :
-                    section(section(json.get("tables")).get(name(stage))).entrySet()) {
+            for (Map.Entry<?, ?> schema : section(stages.get(name(stage))).entrySet()) {
                 for (Map.Entry<?, ?> table : section(schema.getValue()).entrySet()) {
                     TableName name = new TableName(
                             schema.getKey().toString(), table.getKey().toString());
@@ -71,6 +87,25 @@ final class CopyStateFormat {
                 number(json.get("request")),
                 number(json.get("rows")),
                 number(json.get("estimated_rows")));
+    }
+
+    private static String packed(Map<String, ?> tables) {
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        try (OutputStream out = new DeflaterOutputStream(packed)) {
+            out.write(JsonLine.text(tables).getBytes(UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return Base64.getEncoder().encodeToString(packed.toByteArray());
+    }
+
+    private static @Nullable Object unpacked(String packed) {
+        try (InputStream in = new InflaterInputStream(
+                new ByteArrayInputStream(Base64.getDecoder().decode(packed)))) {
+            return JsonParser.parse(new String(in.readNBytes(MOST_UNPACKED_BYTES), UTF_8));
+        } catch (IOException e) {
+            throw new IllegalArgumentException("its list of tables cannot be unpacked", e);
+        }
     }
 
     private static String name(TableCopies.Stage stage) {

@@ -2,6 +2,7 @@ package io.tailrace.cdc.target.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -266,6 +267,7 @@ class RowsTest {
 
     @Test
     void aKeyChangeCascadesAlthoughAnotherParentIsNotCaptured() {
+        assumeTrue(!replication.source.isAtLeast("9.6"), "This server logs cascades, and refuses this one.");
         replication.processor.excludeTables("*.outside");
         replication.onSource(
                 "CREATE TABLE outside (id INT PRIMARY KEY)",

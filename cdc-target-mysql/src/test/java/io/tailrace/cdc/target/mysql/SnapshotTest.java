@@ -177,6 +177,7 @@ class SnapshotTest {
 
     @Test
     void aCopyEndsThoughCascadesKeepMovingRowsBehindTheScan() {
+        boolean logsCascades = Servers.source().isAtLeast("9.6");
         Replication replication = withRows(
                 true,
                 "z (id INT PRIMARY KEY, v INT)",
@@ -191,7 +192,7 @@ class SnapshotTest {
             return record;
         });
         assertEndsEqual(replication);
-        assertThat(scans.get()).isBetween(2, 4);
+        assertThat(scans.get()).isBetween(logsCascades ? 1 : 2, logsCascades ? 1 : 4);
     }
 
     private static Replication withFamily() {
