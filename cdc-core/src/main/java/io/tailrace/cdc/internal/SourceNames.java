@@ -1,7 +1,9 @@
 package io.tailrace.cdc.internal;
 
 import io.tailrace.cdc.TableName;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -10,16 +12,15 @@ final class SourceNames {
     private final Plan<?> plan;
     private final Map<TableName, TableName> renamed = new ConcurrentHashMap<>();
 
-    /** Of the reading thread. Rows come in runs of one table. */
-    private @Nullable TableName lastNoted;
+    /** Of the reading thread. It keeps the filters from being asked again for each row. */
+    private final Set<TableName> noted = new HashSet<>();
 
     SourceNames(Plan<?> plan) {
         this.plan = plan;
     }
 
     void note(TableName atSource) {
-        if (!atSource.equals(lastNoted)) {
-            lastNoted = atSource;
+        if (noted.add(atSource)) {
             TableName atTargets = plan.nameAtTargets(atSource);
             if (atTargets != null && !atTargets.equals(atSource)) {
                 renamed.put(atTargets, atSource);

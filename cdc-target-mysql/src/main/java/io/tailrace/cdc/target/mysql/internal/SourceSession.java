@@ -2,6 +2,7 @@ package io.tailrace.cdc.target.mysql.internal;
 
 import io.tailrace.cdc.CdcException;
 import io.tailrace.cdc.mysql.internal.charset.MySqlCharset;
+import io.tailrace.cdc.mysql.internal.sql.DdlSettings;
 import io.tailrace.cdc.mysql.internal.sql.Quoting;
 import io.tailrace.cdc.mysql.internal.sql.SqlDialect;
 import io.tailrace.cdc.mysql.internal.sql.SystemZone;
@@ -60,7 +61,7 @@ final class SourceSession {
     }
 
     SqlDialect dialect() {
-        return new SqlDialect(Long.parseLong(settings.getOrDefault("sql_mode", "0")), session.version());
+        return new SqlDialect(Long.parseLong(settings.getOrDefault(DdlSettings.SQL_MODE, "0")), session.version());
     }
 
     /** Returns the bytes that the source's client sent for this text, as a literal; empty if they are UTF-8. */
@@ -80,7 +81,7 @@ final class SourceSession {
             setTimeZone();
             // Last, since it changes how literals are read.
             session.execute("SET timestamp = " + literal(settings.getOrDefault("timestamp", "0")) + ", sql_mode = "
-                    + literal(settings.getOrDefault("sql_mode", "0")));
+                    + literal(settings.getOrDefault(DdlSettings.SQL_MODE, "0")));
             session.executeUntimed(sql);
         } finally {
             if (session.isOpen()) {
@@ -95,7 +96,8 @@ final class SourceSession {
     /** A schema that is not replicated may be missing here; then no bare name must fall into the one used last. */
     private void useDefaultSchema() throws SQLException {
         try {
-            session.execute("USE " + Quoting.identifier(settings.getOrDefault("default_schema", "information_schema")));
+            session.execute("USE "
+                    + Quoting.identifier(settings.getOrDefault(DdlSettings.DEFAULT_SCHEMA, "information_schema")));
         } catch (SQLException e) {
             if (!Errors.isMissingObject(e) && !Errors.isDenied(e)) {
                 throw e;

@@ -3,6 +3,7 @@ package io.tailrace.cdc.processor.mysql.internal.binlog;
 import io.tailrace.cdc.mysql.internal.charset.Collation;
 import io.tailrace.cdc.mysql.internal.charset.Collations;
 import io.tailrace.cdc.mysql.internal.charset.MySqlCharset;
+import io.tailrace.cdc.mysql.internal.sql.DdlSettings;
 import io.tailrace.cdc.mysql.internal.sql.LoggedStatement;
 import io.tailrace.cdc.mysql.internal.sql.SqlDialect;
 import java.math.BigDecimal;
@@ -56,7 +57,7 @@ public record QueryEvent(String sql, String schema, long sqlMode, Map<String, St
         String schema = in.utf8(schemaLength);
         in.skip(1);
         if (!schema.isEmpty()) {
-            status.put("default_schema", schema);
+            status.put(DdlSettings.DEFAULT_SCHEMA, schema);
         }
         byte[] text = in.bytes(in.remaining());
 
@@ -72,7 +73,7 @@ public record QueryEvent(String sql, String schema, long sqlMode, Map<String, St
                 && SURELY_GENERATED.matcher(sql).lookingAt()) {
             // The server escapes with backslashes whatever the session's mode.
             status.sqlMode &= ~SqlDialect.NO_BACKSLASH_ESCAPES;
-            status.put("sql_mode", status.sqlMode);
+            status.put(DdlSettings.SQL_MODE, status.sqlMode);
         }
         return new QueryEvent(sql, schema, status.sqlMode, status.settings);
     }
@@ -103,7 +104,7 @@ public record QueryEvent(String sql, String schema, long sqlMode, Map<String, St
                 }
                 case 1 -> {
                     sqlMode = in.number(8);
-                    put("sql_mode", sqlMode);
+                    put(DdlSettings.SQL_MODE, sqlMode);
                 }
                 case 3 -> {
                     put("auto_increment_increment", in.u16());
