@@ -14,14 +14,32 @@ import java.util.stream.IntStream;
 
 /** Dates and times as the JSON format spells them. */
 public final class TemporalText {
+    public static final int MOST_BYTES = 40;
+
     private static final String UTC = "+00:00";
     private static final int[] POWERS_OF_TEN =
             IntStream.iterate(1, power -> power * 10).limit(10).toArray();
 
-    private final byte[] text = new byte[40];
+    private final byte[] text;
     private int length;
 
-    private TemporalText() {}
+    private TemporalText() {
+        this(new byte[MOST_BYTES], 0);
+    }
+
+    private TemporalText(byte[] text, int at) {
+        this.text = text;
+        length = at;
+    }
+
+    /** Writes the text as ASCII, and returns where it ends. */
+    public static int write(LocalDate date, byte[] into, int at) {
+        return new TemporalText(into, at).date(date).length;
+    }
+
+    public static int write(LocalDateTime dateTime, byte[] into, int at) {
+        return new TemporalText(into, at).dateTime(dateTime).length;
+    }
 
     public static String of(LocalDate date) {
         return new TemporalText().date(date).toString();
@@ -32,11 +50,7 @@ public final class TemporalText {
     }
 
     public static String of(LocalDateTime dateTime) {
-        return new TemporalText()
-                .date(dateTime.toLocalDate())
-                .add('T')
-                .time(dateTime.toLocalTime())
-                .toString();
+        return new TemporalText().dateTime(dateTime).toString();
     }
 
     public static String of(Instant instant) {
@@ -59,6 +73,10 @@ public final class TemporalText {
         Duration size = duration.abs();
         return text.time(size.toHours(), size.toMinutesPart(), size.toSecondsPart(), size.toNanosPart())
                 .toString();
+    }
+
+    private TemporalText dateTime(LocalDateTime dateTime) {
+        return date(dateTime.toLocalDate()).add('T').time(dateTime.toLocalTime());
     }
 
     private TemporalText date(LocalDate date) {

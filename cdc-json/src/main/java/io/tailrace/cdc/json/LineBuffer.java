@@ -1,8 +1,12 @@
 package io.tailrace.cdc.json;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import io.tailrace.cdc.internal.TemporalText;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.util.Arrays;
 
 /** Passes bytes on in whole lines. Only a line longer than the buffer goes in parts, so that memory stays bounded. */
@@ -88,6 +92,38 @@ final class LineBuffer {
     void putNumber(long number) throws IOException {
         makeRoom(LONGEST_NUMBER);
         size = NumberOutput.outputLong(number, bytes, size);
+    }
+
+    /** Takes a number that {@link ShortDecimals#fits(double)}. */
+    void putShort(double number) throws IOException {
+        makeRoom(ShortDecimals.MOST_BYTES);
+        size = ShortDecimals.write(number, bytes, size);
+    }
+
+    /** Takes a number that {@link ShortDecimals#fits(BigDecimal)}. */
+    void putQuoted(BigDecimal number) throws IOException {
+        openQuote(ShortDecimals.MOST_BYTES);
+        closeQuote(ShortDecimals.write(number, bytes, size));
+    }
+
+    void putQuoted(LocalDate date) throws IOException {
+        openQuote(TemporalText.MOST_BYTES);
+        closeQuote(TemporalText.write(date, bytes, size));
+    }
+
+    void putQuoted(LocalDateTime dateTime) throws IOException {
+        openQuote(TemporalText.MOST_BYTES);
+        closeQuote(TemporalText.write(dateTime, bytes, size));
+    }
+
+    private void openQuote(int mostBytes) throws IOException {
+        makeRoom(mostBytes + 2);
+        bytes[size++] = '"';
+    }
+
+    private void closeQuote(int at) {
+        bytes[at] = '"';
+        size = at + 1;
     }
 
     /**

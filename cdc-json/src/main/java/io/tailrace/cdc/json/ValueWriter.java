@@ -10,6 +10,8 @@ import io.tailrace.cdc.JsonValues;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +49,14 @@ final class ValueWriter {
             out.putNumber(number);
         } else if (value instanceof String text) {
             Escapes.string(text, out);
+        } else if (value instanceof BigDecimal number && ShortDecimals.fits(number)) {
+            out.putQuoted(number);
+        } else if (value instanceof Double number && ShortDecimals.fits(number)) {
+            out.putShort(number);
+        } else if (value instanceof LocalDateTime dateTime) {
+            out.putQuoted(dateTime);
+        } else if (value instanceof LocalDate date) {
+            out.putQuoted(date);
         } else if (value instanceof JsonText document) {
             Escapes.json(document.text(), out);
         } else if (value instanceof byte[] bytes) {
