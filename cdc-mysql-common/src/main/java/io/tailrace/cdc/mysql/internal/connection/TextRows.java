@@ -1,10 +1,14 @@
 package io.tailrace.cdc.mysql.internal.connection;
 
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 
 /** Runs a query whose answer is small. */
@@ -20,6 +24,25 @@ public final class TextRows {
                 List<String> row = new ArrayList<>(width);
                 for (int column = 1; column <= width; column++) {
                     row.add(Objects.requireNonNullElse(result.getString(column), ""));
+                }
+                rows.add(row);
+            }
+            return rows;
+        }
+    }
+
+    /** Returns each row by lower-case column label, without its NULLs. The server must send UTF-8, as it does for what it says of itself. */
+    public static List<Map<String, String>> byLabel(Connection connection, String sql) throws SQLException {
+        try (RawResult result = new RawResult(connection, sql)) {
+            List<Map<String, String>> rows = new ArrayList<>();
+            for (byte[] sent = result.next(); sent != null; sent = result.next()) {
+                Message values = new Message(sent);
+                Map<String, String> row = new HashMap<>();
+                for (String label : result.labels()) {
+                    String value = values.text();
+                    if (value != null) {
+                        row.put(label.toLowerCase(Locale.ROOT), value);
+                    }
                 }
                 rows.add(row);
             }

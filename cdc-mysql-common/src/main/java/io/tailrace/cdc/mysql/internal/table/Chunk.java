@@ -1,7 +1,5 @@
 package io.tailrace.cdc.mysql.internal.table;
 
-import io.tailrace.cdc.Row;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,4 +8,4 @@ import org.jspecify.annotations.Nullable;
  * @param cursor where the next chunk starts, in ASCII letters, digits and {@code -_.}; null while no row has been read
  * @param last whether the table ended. Only a last chunk can be empty.
  */
-public record Chunk(List<Row> rows, @Nullable String cursor, boolean last) {}
+public record Chunk(SentRows rows, @Nullable String cursor, boolean last) {}

@@ -114,7 +114,7 @@ record KeyPart(SelectedColumn selected, int position, int prefix, boolean descen
     }
 
     private static String checked(Pattern shape, byte[] value) {
-        String text = PrintedValues.ascii(value);
+        String text = PrintedValues.ascii(value, 0, value.length);
         if (!shape.matcher(text).matches()) {
             throw new IllegalArgumentException("The cursor holds a value of another type.");
         }

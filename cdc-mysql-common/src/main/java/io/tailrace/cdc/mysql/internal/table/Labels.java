@@ -61,14 +61,14 @@ final class Labels {
         return exact ? number : "CONCAT(" + number + ", ':', CAST(" + column + " AS BINARY))";
     }
 
-    Object decode(byte[] selected) {
+    Object decode(byte[] selected, int at, int length) {
         if (exact) {
-            long number = PrintedValues.integer(selected);
+            long number = PrintedValues.integer(selected, at, length);
             return isSet ? StoredValues.members(described, number) : StoredValues.choice(described, (int) number);
         }
-        int colon = PrintedValues.ascii(selected).indexOf(':');
-        long number = PrintedValues.integer(Arrays.copyOf(selected, colon));
-        byte[] stored = Arrays.copyOfRange(selected, colon + 1, selected.length);
+        int colon = PrintedValues.ascii(selected, at, length).indexOf(':');
+        long number = PrintedValues.integer(selected, at, colon);
+        byte[] stored = Arrays.copyOfRange(selected, at + colon + 1, at + length);
         if (!isSet) {
             return number == 0 ? InvalidLabel.VALUE : StoredValues.label(stored, charset);
         }

@@ -9,6 +9,7 @@ import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TableSchema;
 import io.tailrace.cdc.mysql.internal.connection.ConnectionErrors;
 import io.tailrace.cdc.mysql.internal.connection.ConnectionSettings;
+import io.tailrace.cdc.mysql.internal.connection.TextRows;
 import io.tailrace.cdc.mysql.internal.sql.SystemSchemas;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -53,7 +54,7 @@ public final class MySqlTables implements StoredTables {
     public List<TableName> list() {
         String sql = "SELECT table_schema, table_name FROM information_schema.tables"
                 + " WHERE table_type = 'BASE TABLE' ORDER BY table_schema, table_name";
-        return call(open -> Queries.rows(open.connection(), sql)).stream()
+        return call(open -> TextRows.byLabel(open.connection(), sql)).stream()
                 .map(row ->
                         new TableName(requireNonNull(row.get("table_schema")), requireNonNull(row.get("table_name"))))
                 .filter(table -> !SystemSchemas.contains(table.schema()) && listed.test(table))
@@ -84,7 +85,7 @@ public final class MySqlTables implements StoredTables {
 
     @Override
     public Optional<String> server() {
-        return Optional.ofNullable(call(open -> Queries.rows(open.connection(), "SELECT @@server_uuid AS id"))
+        return Optional.ofNullable(call(open -> TextRows.byLabel(open.connection(), "SELECT @@server_uuid AS id"))
                 .get(0)
                 .get("id"));
     }
@@ -142,7 +143,7 @@ public final class MySqlTables implements StoredTables {
             Chunk chunk = call(open -> open.reader().chunk(table, cursor, CHUNK_ROWS, CHUNK_BYTES, false));
             cursor = chunk.cursor();
             ended = chunk.last();
-            return chunk.rows();
+            return chunk.rows().decode();
         }
     }
 

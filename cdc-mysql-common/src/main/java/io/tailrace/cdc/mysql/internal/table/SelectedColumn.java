@@ -10,12 +10,13 @@ import io.tailrace.cdc.JsonText;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.mysql.internal.charset.Collation;
 import io.tailrace.cdc.mysql.internal.charset.Collations;
+import io.tailrace.cdc.mysql.internal.connection.ValueDecoder;
 import io.tailrace.cdc.mysql.internal.sql.Quoting;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 record SelectedColumn(
         Column column,
         String expression,
-        Function<byte[], Object> decoder,
+        ValueDecoder decoder,
         @Nullable Collation collation,
         @Nullable Labels labels) {
 
@@ -46,7 +47,7 @@ record SelectedColumn(
             return new SelectedColumn(column, labels.expression(quoted), labels::decode, collation, labels);
         } else if (collation != null) {
             TextDecoder text = new TextDecoder(table + "." + name, collation.charset());
-            return new SelectedColumn(column, quoted, bytes -> text.decode(bytes, 0, bytes.length), collation, null);
+            return new SelectedColumn(column, quoted, text::decode, collation, null);
         }
         // The server prints six digits of a FLOAT, and D of a DOUBLE(M,D). A product is printed in full, and keeps -0.
         boolean approximate = column.type() == ColumnType.FLOAT || column.type() == ColumnType.DOUBLE;
@@ -108,20 +109,20 @@ record SelectedColumn(
         return column.build();
     }
 
-    private static Function<byte[], Object> decoder(ColumnType type) {
+    private static ValueDecoder decoder(ColumnType type) {
         return switch (type) {
             case INTEGER -> PrintedValues::integer;
             case BIG_INTEGER -> PrintedValues::bigInteger;
-            case FLOAT -> text -> (float) Double.parseDouble(PrintedValues.ascii(text));
-            case DOUBLE -> text -> Double.parseDouble(PrintedValues.ascii(text));
+            case FLOAT -> (text, at, length) -> (float) PrintedValues.approximate(text, at, length);
+            case DOUBLE -> PrintedValues::approximate;
             case DECIMAL -> PrintedValues::decimal;
-            case DATE -> PrintedValues::date;
+            case DATE -> (text, at, length) -> PrintedValues.date(text, at);
             case DATETIME -> PrintedValues::dateTime;
             case TIMESTAMP -> PrintedValues::timestamp;
             case DURATION -> PrintedValues::time;
-            case JSON -> text -> JsonText.unchecked(new String(text, UTF_8));
-            case VECTOR -> bytes -> StoredValues.vector(bytes, 0, bytes.length);
-            case BYTES, GEOMETRY -> bytes -> bytes;
+            case JSON -> (text, at, length) -> JsonText.unchecked(new String(text, at, length, UTF_8));
+            case VECTOR -> StoredValues::vector;
+            case BYTES, GEOMETRY -> (bytes, at, length) -> Arrays.copyOfRange(bytes, at, at + length);
             case TEXT, ENUM, SET, BOOLEAN, TIME_OF_DAY, UUID, ANY -> throw new IllegalArgumentException(type.name());
         };
     }

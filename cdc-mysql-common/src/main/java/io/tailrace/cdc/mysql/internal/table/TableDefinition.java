@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TableSchema;
+import io.tailrace.cdc.mysql.internal.connection.RawResult;
+import io.tailrace.cdc.mysql.internal.connection.TextRows;
 import io.tailrace.cdc.mysql.internal.sql.Quoting;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -44,14 +46,14 @@ public final class TableDefinition {
      */
     public static @Nullable TableDefinition read(Connection connection, TableName name) throws SQLException {
         String where = where(name);
-        List<Map<String, String>> tables = Queries.rows(
+        List<Map<String, String>> tables = TextRows.byLabel(
                 connection, "SELECT table_type, engine, create_options FROM information_schema.tables" + where);
         if (!tables.isEmpty() && !"BASE TABLE".equals(tables.get(0).get("table_type"))) {
             return null;
         }
         try {
             // information_schema leaves out what is denied, without a word.
-            Queries.execute(connection, "SELECT * FROM " + Quoting.table(name) + " LIMIT 0");
+            RawResult.execute(connection, "SELECT * FROM " + Quoting.table(name) + " LIMIT 0");
             return tables.isEmpty() ? null : describe(connection, name, where, tables.get(0));
         } catch (SQLException e) {
             if (NO_SUCH_TABLE.contains(e.getErrorCode())) {
@@ -63,10 +65,10 @@ public final class TableDefinition {
 
     private static @Nullable TableDefinition describe(
             Connection connection, TableName name, String where, Map<String, String> table) throws SQLException {
-        Queries.execute(connection, "/*!80030 SET SESSION show_gipk_in_create_table_and_information_schema = ON */");
+        RawResult.execute(connection, "/*!80030 SET SESSION show_gipk_in_create_table_and_information_schema = ON */");
         List<SelectedColumn> columns = new ArrayList<>();
         Set<String> inKey = new HashSet<>();
-        for (Map<String, String> facts : Queries.rows(
+        for (Map<String, String> facts : TextRows.byLabel(
                 connection,
                 "SELECT " + SelectedColumn.FACTS + ", column_key FROM information_schema.columns" + where
                         + " ORDER BY ordinal_position")) {

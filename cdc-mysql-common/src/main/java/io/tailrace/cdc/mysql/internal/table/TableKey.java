@@ -6,6 +6,7 @@ import io.tailrace.cdc.Column;
 import io.tailrace.cdc.RetryableException;
 import io.tailrace.cdc.Row;
 import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.mysql.internal.connection.TextRows;
 import io.tailrace.cdc.mysql.internal.sql.Quoting;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
@@ -62,7 +64,7 @@ final class TableKey {
                 columns.stream().map(column -> column.column().name()).toList();
         // Unlike information_schema, this lists the indexes in the server's order of preference.
         Map<String, List<Map<String, String>>> indexes =
-                Queries.rows(connection, "SHOW INDEX FROM " + Quoting.table(table)).stream()
+                TextRows.byLabel(connection, "SHOW INDEX FROM " + Quoting.table(table)).stream()
                         .filter(row -> "0".equals(row.get("non_unique")))
                         .collect(Collectors.groupingBy(
                                 row -> row.getOrDefault("key_name", ""), LinkedHashMap::new, Collectors.toList()));
@@ -94,11 +96,11 @@ final class TableKey {
     }
 
     /** Returns the cursor of a row that has the table's {@code width} columns and then the cursor's expressions. */
-    String cursor(byte[][] selected, int width) {
+    String cursor(IntFunction<byte[]> selected, int width) {
         StringBuilder cursor = new StringBuilder(fingerprint);
         int further = width;
         for (KeyPart part : parts) {
-            byte[] value = selected[part.cursorExpression() == null ? part.position() : further++];
+            byte[] value = selected.apply(part.cursorExpression() == null ? part.position() : further++);
             cursor.append('.').append(Base64.getUrlEncoder().withoutPadding().encodeToString(value));
         }
         return cursor.toString();

@@ -2,6 +2,7 @@ package io.tailrace.cdc.mysql.internal.table;
 
 import io.tailrace.cdc.Row;
 import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.mysql.internal.connection.RawResult;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -15,6 +16,9 @@ public final class TableReader {
     private static final int FIRST_LIMIT = 1024;
     private static final int LIMIT_GROWTH = 4;
 
+    /** A scan is paced by its targets, and the default of 60 s would drop a slow one. */
+    private static final int WRITE_TIMEOUT_SECONDS = 600;
+
     private final Connection connection;
     private @Nullable TableName lastTable;
     private long rowsThatFit;
@@ -25,11 +29,12 @@ public final class TableReader {
      */
     public TableReader(Connection connection) throws SQLException {
         this.connection = connection;
-        Queries.execute(
+        RawResult.execute(
                 connection,
                 "SET SESSION time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES', character_set_results = binary,"
                         + " sql_select_limit = 18446744073709551615, sql_big_selects = ON, max_execution_time = 0,"
-                        + " max_sort_length = 65536, range_optimizer_max_mem_size = 0");
+                        + " max_sort_length = 65536, range_optimizer_max_mem_size = 0, net_write_timeout = "
+                        + WRITE_TIMEOUT_SECONDS);
     }
 
     /**
@@ -49,14 +54,14 @@ public final class TableReader {
         String sql = table.select(key.cursorExpressions()) + key.rowsAfter(cursor) + " LIMIT " + limit
                 + lock(forShare, limit);
         try (RowStream stream = new RowStream(connection, table, sql)) {
-            List<Row> rows = stream.next(limit, maxBytes);
-            if (rows.isEmpty()) {
+            SentRows rows = stream.receive(limit, maxBytes);
+            if (rows.size() == 0) {
                 return new Chunk(rows, cursor, true);
             }
             lastTable = table.schema().name();
-            long rowBytes = Math.max(1, stream.bytes() / rows.size());
+            long rowBytes = Math.max(1, rows.heapBytes() / rows.size());
             rowsThatFit = Math.max(1, Math.min(maxBytes / rowBytes, (long) LIMIT_GROWTH * limit));
-            return new Chunk(rows, stream.cursor(key), stream.hasEnded());
+            return new Chunk(rows, key.cursor(rows::ofLast, table.columns().size()), stream.hasEnded());
         }
     }
 

@@ -8,6 +8,7 @@ import io.tailrace.cdc.Column;
 import io.tailrace.cdc.InexactText;
 import io.tailrace.cdc.Row;
 import io.tailrace.cdc.TableName;
+import io.tailrace.cdc.mysql.internal.connection.TextRows;
 import io.tailrace.cdc.testkit.MySqlServer;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -117,13 +118,15 @@ class TableReaderTest {
 
         long readsBefore = indexReads();
         List<Row> paged = new ArrayList<>();
-        Chunk chunk = new Chunk(List.of(), null, false);
-        while (!chunk.last() && paged.size() <= ROWS) {
-            chunk = reader.chunk(table, chunk.cursor(), 7, Long.MAX_VALUE, paged.size() % 2 == 0);
-            assertThat(chunk.rows()).hasSizeLessThanOrEqualTo(7);
-            assertThat(chunk.cursor()).matches("[\\w.-]+");
-            paged.addAll(chunk.rows());
-        }
+        String cursor = null;
+        Chunk chunk;
+        do {
+            chunk = reader.chunk(table, cursor, 7, Long.MAX_VALUE, paged.size() % 2 == 0);
+            cursor = chunk.cursor();
+            assertThat(chunk.rows().decode()).hasSizeLessThanOrEqualTo(7);
+            assertThat(cursor).matches("[\\w.-]+");
+            paged.addAll(chunk.rows().decode());
+        } while (!chunk.last() && paged.size() <= ROWS);
 
         assertThat(paged).hasSize(ROWS);
         assertThat(new HashSet<>(paged)).isEqualTo(new HashSet<>(all));
@@ -140,11 +143,11 @@ class TableReaderTest {
                 create("n INT PRIMARY KEY, v LONGBLOB", "n, REPEAT('x', IF(n > 390, 1000000, 1))", "n, v");
 
         List<Integer> sizes = new ArrayList<>();
-        Chunk chunk = new Chunk(List.of(), null, false);
-        while (!chunk.last()) {
-            chunk = reader.chunk(table, chunk.cursor(), 10_000, 500_000, false);
+        Chunk chunk = null;
+        do {
+            chunk = reader.chunk(table, chunk == null ? null : chunk.cursor(), 10_000, 500_000, false);
             sizes.add(chunk.rows().size());
-        }
+        } while (!chunk.last());
 
         assertThat(sizes).containsExactly(391, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0);
     }
@@ -210,7 +213,7 @@ class TableReaderTest {
     }
 
     private long indexReads() throws SQLException {
-        return Queries.rows(connection, "SHOW SESSION STATUS LIKE 'Handler_read%'").stream()
+        return TextRows.byLabel(connection, "SHOW SESSION STATUS LIKE 'Handler_read%'").stream()
                 .mapToLong(row -> Long.parseLong(row.get("value")))
                 .sum();
     }

@@ -167,7 +167,10 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
     }
 
     private Binlog inspectWorking(BinlogSource source) {
-        List<Problem> problems = source.check(true);
+        return source.checkAndInspect(this::refuseOrWarn);
+    }
+
+    private void refuseOrWarn(List<Problem> problems) {
         String errors =
                 problems.stream().filter(Problem::isError).map(Problem::message).collect(Collectors.joining(" "));
         if (!errors.isEmpty()) {
@@ -177,7 +180,6 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
                 .map(Problem::message)
                 .filter(warningsGiven::add)
                 .forEach(text -> LOG.log(Level.WARNING, () -> text));
-        return source.inspect();
     }
 
     @Override

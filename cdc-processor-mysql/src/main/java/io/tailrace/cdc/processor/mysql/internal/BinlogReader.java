@@ -111,6 +111,9 @@ final class BinlogReader implements ChangeReader<BinlogPosition> {
         if (snapshot == null) {
             return false;
         }
+        if (reader.stream().isQuiet()) {
+            snapshot.awaitChunk();
+        }
         boolean holdsLog = snapshot.step(new Place(reader.mark(), skipsByGtid, earlierGtids));
         if (snapshot.isDone()) {
             snapshot.close();

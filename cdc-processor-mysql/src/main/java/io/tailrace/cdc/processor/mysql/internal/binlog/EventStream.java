@@ -14,6 +14,11 @@ public interface EventStream extends AutoCloseable {
     /** Makes {@link #next} wait only for an instant, while its caller has other work. */
     default void hurry(boolean on) {}
 
+    /** Tells whether the last {@link #next} waited and not a byte came. */
+    default boolean isQuiet() {
+        return false;
+    }
+
     boolean hasEnded();
 
     /** Tells whether it reads copies of files, which may lack their ends. */

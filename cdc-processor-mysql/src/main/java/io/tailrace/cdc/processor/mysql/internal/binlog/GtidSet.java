@@ -16,6 +16,7 @@ public final class GtidSet {
     public static final GtidSet EMPTY = new GtidSet(new String[0], new long[0][]);
 
     private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+    private static final Pattern SPACE = Pattern.compile("\\s");
     private static final Pattern TAG = Pattern.compile("[a-z_][a-z0-9_]{0,31}");
     private static final Pattern RANGE = Pattern.compile("(\\d{1,19})(?:-(\\d{1,19}))?");
     private static final long[] NO_RANGES = {};
@@ -33,7 +34,7 @@ public final class GtidSet {
     public static GtidSet parse(String text) {
         Builder set = new Builder();
         // The mysql client prints the line breaks as \n in batch mode.
-        String compact = text.replace("\\n", "").replaceAll("\\s", "").toLowerCase(Locale.ROOT);
+        String compact = SPACE.matcher(text.replace("\\n", "")).replaceAll("").toLowerCase(Locale.ROOT);
         for (String server : compact.isEmpty() ? new String[0] : compact.split(",", -1)) {
             String[] parts = server.split(":", -1);
             if (!UUID_TEXT.matcher(parts[0]).matches()

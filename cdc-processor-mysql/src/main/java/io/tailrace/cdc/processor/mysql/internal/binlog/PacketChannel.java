@@ -65,6 +65,10 @@ final class PacketChannel {
         }
     }
 
+    boolean isQuiet() {
+        return silentNanos > 0;
+    }
+
     boolean hasBuffered() {
         return buffer.available() >= bytesNeeded();
     }

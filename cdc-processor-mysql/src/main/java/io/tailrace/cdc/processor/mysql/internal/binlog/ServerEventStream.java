@@ -174,6 +174,11 @@ public final class ServerEventStream implements EventStream {
     }
 
     @Override
+    public boolean isQuiet() {
+        return packets.isQuiet();
+    }
+
+    @Override
     public boolean isCopy() {
         return false;
     }

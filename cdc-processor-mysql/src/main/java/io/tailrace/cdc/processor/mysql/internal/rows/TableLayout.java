@@ -7,6 +7,7 @@ import io.tailrace.cdc.JsonText;
 import io.tailrace.cdc.Row;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TableSchema;
+import io.tailrace.cdc.mysql.internal.connection.ValueDecoder;
 import io.tailrace.cdc.processor.mysql.internal.binlog.Advice;
 import io.tailrace.cdc.processor.mysql.internal.binlog.ByteReader;
 import java.util.Arrays;

@@ -8,6 +8,7 @@ import io.tailrace.cdc.JsonText;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.mysql.internal.charset.Collation;
 import io.tailrace.cdc.mysql.internal.charset.Collations;
+import io.tailrace.cdc.mysql.internal.connection.ValueDecoder;
 import io.tailrace.cdc.mysql.internal.table.StoredValues;
 import io.tailrace.cdc.mysql.internal.table.TextDecoder;
 import io.tailrace.cdc.processor.mysql.internal.binlog.ByteReader;

@@ -30,12 +30,30 @@ record ChunkRead(
         Mark high();
     }
 
-    /** {@code cursor} is null at the table's end. */
+    /** {@code scanned} is null if the scan had ended before. */
     record Rows(
             TableDefinition definition,
-            List<Row> rows,
-            @Nullable String cursor,
-            Mark high) implements Outcome {}
+            List<Row> byKey,
+            @Nullable Chunk scanned,
+            Mark high) implements Outcome {
+        int size() {
+            return byKey.size() + (scanned == null ? 0 : scanned.rows().size());
+        }
+
+        /** Returns null at the table's end. */
+        @Nullable
+        String cursor() {
+            return scanned == null || scanned.last() ? null : scanned.cursor();
+        }
+
+        List<Row> decode() {
+            List<Row> rows = new ArrayList<>(byKey);
+            if (scanned != null) {
+                rows.addAll(scanned.rows().decode());
+            }
+            return rows;
+        }
+    }
 
     /** The table is gone, or its key is not the one that the copy went by. */
     record OtherTable(Mark high) implements Outcome {}
@@ -46,29 +64,24 @@ record ChunkRead(
     Outcome run(Sessions sessions) throws SQLException {
         Sessions.Reading reading = sessions.borrow();
         try {
-            return read(reading);
+            return read(sessions, reading);
         } catch (SQLException | RuntimeException e) {
-            return new Failure(e, reading.session().logEnd());
+            return new Failure(e, sessions.highWatermark(reading));
         } finally {
             sessions.giveBack(reading);
         }
     }
 
-    private Outcome read(Sessions.Reading reading) throws SQLException {
+    private Outcome read(Sessions sessions, Sessions.Reading reading) throws SQLException {
         TableDefinition known = definition != null
                 ? definition
                 : TableDefinition.read(reading.session().connection(), table);
         String from = cursor == null || cursor.isEmpty() ? null : cursor;
         if (known == null || known.schema().primaryKey().isEmpty() || (from != null && !known.accepts(from))) {
-            return new OtherTable(reading.session().logEnd());
+            return new OtherTable(sessions.highWatermark(reading));
         }
-        List<Row> rows = new ArrayList<>(reading.reader().withKeys(known, keys, locking));
-        String next = null;
-        if (cursor != null) {
-            Chunk chunk = reading.reader().chunk(known, from, maxRows, maxBytes, locking);
-            rows.addAll(chunk.rows());
-            next = chunk.last() ? null : chunk.cursor();
-        }
-        return new Rows(known, rows, next, reading.session().logEnd());
+        List<Row> byKey = reading.reader().withKeys(known, keys, locking);
+        Chunk scanned = cursor == null ? null : reading.reader().chunk(known, from, maxRows, maxBytes, locking);
+        return new Rows(known, byKey, scanned, sessions.highWatermark(reading));
     }
 }

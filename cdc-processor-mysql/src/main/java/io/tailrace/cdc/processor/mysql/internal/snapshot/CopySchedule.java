@@ -96,6 +96,10 @@ final class CopySchedule {
 
     void remove(KeyedCopy copy) {
         keyed.remove(copy);
+        keyedByTable.computeIfPresent(copy.table(), (table, copies) -> {
+            copies.remove(copy);
+            return copies.isEmpty() ? null : copies;
+        });
     }
 
     void drop(TableName table) {

@@ -31,6 +31,14 @@ record DdlAhead(Set<TableName> tables, Set<String> droppedSchemas, Mark end) {
         return ahead;
     }
 
+    /** Goes on from its end to a later one. */
+    DdlAhead upTo(Mark later, Binlog log) {
+        DdlAhead more = between(new Place(end, false, end.gtids()), later, log);
+        more.tables.addAll(tables);
+        more.droppedSchemas.addAll(droppedSchemas);
+        return more;
+    }
+
     private void add(LoggedStatement ddl, Binlog log) {
         String schema = ddl.schema();
         if (ddl.kind() == DdlKind.DROP_SCHEMA && schema != null) {

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lists and defines tables. The server shows them as they are today, and the reader may be behind, so the log between the two is
@@ -41,11 +42,14 @@ final class Definitions {
 
     private record Table(CreateStatement statement, List<TableName> parents, long estimatedRows) {}
 
+    private record Search(Place from, DdlAhead found) {}
+
     private final Sessions sessions;
     private final Binlog log;
     private final Capture capture;
     private final Set<String> schemasJustSent = new HashSet<>();
     private Mark blockedUntil = Mark.ofGtids(GtidSet.EMPTY);
+    private @Nullable Search lastSearch;
 
     Definitions(Sessions sessions, Binlog log, Capture capture) {
         this.sessions = sessions;
@@ -92,7 +96,7 @@ final class Definitions {
             }
         }
         Set<TableName> tables = new HashSet<>(session.baseTables());
-        DdlAhead ahead = DdlAhead.between(place, sessions.logEnd(), log);
+        DdlAhead ahead = ddlAheadOf(place);
         if (ahead.droppedSchemas().stream().anyMatch(capture::mayInclude)) {
             // Its tables are there at the reader's place, and nothing names them any more.
             blockedUntil = ahead.end();
@@ -126,7 +130,7 @@ final class Definitions {
                         schema -> schemasJustSent.contains(schema) ? Optional.empty() : schemaStatement(schema));
             }
         }
-        DdlAhead ahead = DdlAhead.between(place, sessions.logEnd(), log);
+        DdlAhead ahead = ddlAheadOf(place);
         read.forEach((name, table) -> {
             // A foreign key is printed with its parent's names of today.
             if (ahead.touches(name)
@@ -143,6 +147,16 @@ final class Definitions {
             }
         });
         schemasJustSent.clear();
+    }
+
+    /** A search by GTIDs has the server read a whole file, so none starts over from the same place. */
+    private DdlAhead ddlAheadOf(Place place) {
+        Mark end = sessions.logEnd();
+        DdlAhead found = lastSearch != null && lastSearch.from().equals(place)
+                ? lastSearch.found().upTo(end, log)
+                : DdlAhead.between(place, end, log);
+        lastSearch = new Search(place, found);
+        return found;
     }
 
     private Optional<Table> describe(TableName table) throws SQLException {

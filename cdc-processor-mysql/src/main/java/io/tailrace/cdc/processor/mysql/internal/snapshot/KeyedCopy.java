@@ -15,7 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +33,8 @@ final class KeyedCopy {
     private static final long STALL_WARNING_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private record Reading(ChunkWindow window, Future<ChunkRead.Outcome> outcome, Map<Object, Row> asked) {}
+
+    private record Due(ChunkRead.Rows chunk, ChunkWindow window) {}
 
     private final TableName table;
     private final TableCopies copies;
@@ -134,21 +135,30 @@ final class KeyedCopy {
     }
 
     /** Delivers the chunk that is due, if there is one, and has the next one read. */
-    void advance(Place place, ExecutorService threads) throws InterruptedException {
-        List<Row> due = reading != null && !over ? settle(reading, place) : null;
+    void advance(Place place, ChunkThreads threads) throws InterruptedException {
+        Due due = reading != null && !over ? settle(reading, place) : null;
         boolean ends = due != null && cursor == null && moved.isEmpty();
         if (reading == null && !ends && !over && throttle.isOpen()) {
-            // Before delivering, so that the two overlap.
+            // Before decoding and delivering, so that the server works meanwhile.
             startReading(place, threads);
         }
         if (due != null) {
             boolean fragile =
                     !moved.isEmpty() || (reading != null && !reading.asked().isEmpty());
-            deliver(place.records(due), cursor == null ? stored : (fragile ? FRAGILE : "") + cursor);
+            deliver(place.records(rowsOf(due)), cursor == null ? stored : (fragile ? FRAGILE : "") + cursor);
         }
         if (ends) {
             copies.end(table, stored);
             over = true;
+        }
+    }
+
+    /** Returns the chunk's rows as they are at the reader's place. */
+    private List<Row> rowsOf(Due due) {
+        try {
+            return due.window().applyTo(due.chunk().decode());
+        } catch (RuntimeException e) {
+            throw sessions.explain(table, e);
         }
     }
 
@@ -157,8 +167,8 @@ final class KeyedCopy {
         stored = next;
     }
 
-    private void startReading(Place place, ExecutorService threads) {
-        LowWatermark low = sessions.lowWatermark(place.delivered());
+    private void startReading(Place place, ChunkThreads threads) {
+        LowWatermark low = sessions.recentLowWatermark(place.delivered());
         if (low != null) {
             Map<Object, Row> asked = new HashMap<>();
             moved.entrySet().stream()
@@ -174,25 +184,25 @@ final class KeyedCopy {
                     moved.isEmpty() ? rowLimit : 1,
                     throttle.chunkBytes(),
                     low.needsLocks());
-            reading = new Reading(new ChunkWindow(low), threads.submit(() -> read.run(sessions)), asked);
+            reading = new Reading(new ChunkWindow(low), threads.start(read), asked);
         }
     }
 
-    /** Returns the chunk's rows as they are at this place; null if it is not due, or must be read again. */
-    private @Nullable List<Row> settle(Reading current, Place place) throws InterruptedException {
+    /** Returns the chunk; null if it is not due, or must be read again. */
+    private @Nullable Due settle(Reading current, Place place) throws InterruptedException {
         ChunkRead.Outcome outcome = outcomeOf(current);
         if (outcome == null || place.mark().isBefore(outcome.high())) {
             return null;
         }
         reading = null;
         if (outcome instanceof ChunkRead.Rows chunk) {
-            throttle.count(chunk.rows().size());
+            throttle.count(chunk.size());
             if (!current.window().isSpoiled()) {
                 definition = chunk.definition();
                 cursor = chunk.cursor();
                 rowLimit = (int) Math.min(throttle.chunkRows(), 2L * rowLimit);
                 progressAt = System.nanoTime();
-                return current.window().applyTo(chunk.rows());
+                return new Due(chunk, current.window());
             }
         } else if (outcome instanceof ChunkRead.Failure failure && !Sessions.isBusy(failure.error())) {
             throw sessions.explain(table, failure.error());

@@ -17,11 +17,17 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A snapshot's connections. They are opened when needed, and all go to the server whose log is being read. */
 final class Sessions implements AutoCloseable {
     private static final Set<Integer> BUSY = Set.of(1205, 1213, 3572);
+
+    /** An older low watermark is as safe, but has more changes worked into a chunk. */
+    private static final long FRESH_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+    private record LogEnd(Mark mark, long seenAt) {}
 
     /** A connection that is set up for reading rows. */
     record Reading(ServerSession session, TableReader reader) {}
@@ -31,6 +37,7 @@ final class Sessions implements AutoCloseable {
     private final List<ServerSession> opened = new ArrayList<>();
     private final Deque<Reading> idle = new ArrayDeque<>();
     private @Nullable ServerSession control;
+    private volatile @Nullable LogEnd lastHigh;
     private boolean closed;
 
     Sessions(ConnectionSettings settings, Binlog log) {
@@ -56,12 +63,31 @@ final class Sessions implements AutoCloseable {
         return control().logEnd();
     }
 
+    /** Returns the log's end right after a read, on that read's thread. */
+    Mark highWatermark(Reading reading) {
+        Mark end = reading.session().logEnd();
+        lastHigh = new LogEnd(end, System.nanoTime());
+        return end;
+    }
+
+    /** Like {@link #lowWatermark}, but a chunk that has just ended may spare the question. */
+    @Nullable
+    LowWatermark recentLowWatermark(GtidSet delivered) {
+        LogEnd last = lastHigh;
+        LowWatermark low =
+                last != null && System.nanoTime() - last.seenAt() < FRESH_NANOS ? lowAt(last.mark(), delivered) : null;
+        return low != null ? low : lowWatermark(delivered);
+    }
+
     /** Returns null while some of the given transactions are logged but not yet visible. */
     @Nullable
     LowWatermark lowWatermark(GtidSet delivered) {
-        Mark now = logEnd();
-        return !log.readsByGtid() || now.gtids().containsAll(delivered)
-                ? new LowWatermark(now, log.readsByGtid())
+        return lowAt(logEnd(), delivered);
+    }
+
+    private @Nullable LowWatermark lowAt(Mark end, GtidSet delivered) {
+        return !log.readsByGtid() || end.gtids().containsAll(delivered)
+                ? new LowWatermark(end, log.readsByGtid())
                 : null;
     }
 

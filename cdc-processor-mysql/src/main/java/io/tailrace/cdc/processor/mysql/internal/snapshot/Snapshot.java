@@ -23,10 +23,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +42,7 @@ public final class Snapshot implements AutoCloseable {
     private final Sessions sessions;
     private final Definitions definitions;
     private final Throttle throttle;
-    private final ExecutorService threads;
+    private final ChunkThreads threads;
     private final CopySchedule schedule = new CopySchedule();
     private final Map<TableName, List<String>> keys = new HashMap<>();
 
@@ -73,10 +69,7 @@ public final class Snapshot implements AutoCloseable {
         sessions = new Sessions(source.settings(), log);
         definitions = new Definitions(sessions, log, capture);
         throttle = new Throttle(limits.chunks());
-        AtomicInteger count = new AtomicInteger();
-        threads = Executors.newFixedThreadPool(
-                limits.threads(),
-                work -> new Thread(work, "tailrace-" + service + "-snapshot-" + count.incrementAndGet()));
+        threads = new ChunkThreads(limits.threads(), service, sessions);
     }
 
     public static boolean isNeededFor(TableCopies copies) {
@@ -97,8 +90,16 @@ public final class Snapshot implements AutoCloseable {
         return outdated || (frozen != null && frozen.isDueAt(at));
     }
 
+    /** Waits a moment for a chunk that is being read. A log that is quiet need not be polled meanwhile. */
+    public void awaitChunk() throws InterruptedException {
+        if (frozen == null && !outdated) {
+            threads.awaitAny();
+        }
+    }
+
     /** Does what can be done with the log read up to here. Returns whether the log must wait for another step. */
     public boolean step(Place place) throws InterruptedException {
+        threads.forgetEnded();
         if (frozen == null && (outdated || (needsDefinitions && definitions.mayTryAt(place.mark())))) {
             plan(place);
         }
@@ -268,13 +269,6 @@ public final class Snapshot implements AutoCloseable {
 
     @Override
     public void close() {
-        threads.shutdownNow();
-        sessions.close();
-        try {
-            // Their connections are gone, so they end at once, or when a login that is under way does.
-            threads.awaitTermination(1, TimeUnit.MINUTES);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        threads.close();
     }
 }

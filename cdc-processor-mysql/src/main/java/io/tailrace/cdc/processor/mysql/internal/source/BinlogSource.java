@@ -5,6 +5,7 @@ import io.tailrace.cdc.StoredTables;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** A place that has a binlog. */
 public interface BinlogSource {
@@ -13,6 +14,12 @@ public interface BinlogSource {
 
     /** Lists the source's own problems. {@code running} leaves out advice that is not worth a line at each start. */
     List<Problem> check(boolean running);
+
+    /** Shows the judge a running pipeline's problems and, unless that throws, looks at the log. */
+    default Binlog checkAndInspect(Consumer<List<Problem>> judge) {
+        judge.accept(check(true));
+        return inspect();
+    }
 
     /** Returns this source for a second reader, which must not displace the first. */
     default BinlogSource forSecondReader() {

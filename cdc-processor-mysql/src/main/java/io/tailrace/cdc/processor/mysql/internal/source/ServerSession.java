@@ -1,5 +1,7 @@
 package io.tailrace.cdc.processor.mysql.internal.source;
 
+import static java.util.Objects.requireNonNull;
+
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import io.tailrace.cdc.CdcException;
 import io.tailrace.cdc.RetryableException;
@@ -102,10 +104,14 @@ public final class ServerSession implements AutoCloseable {
         try {
             return query(sql);
         } catch (SQLException e) {
-            throw e.getErrorCode() == MISSING_PRIVILEGE
-                    ? Advice.missingGrant(settings, privilege, "*.*")
-                    : ConnectionErrors.explain(e, settings);
+            throw explainNeeding(privilege, e);
         }
+    }
+
+    private CdcException explainNeeding(String privilege, SQLException error) {
+        return error.getErrorCode() == MISSING_PRIVILEGE
+                ? Advice.missingGrant(settings, privilege, "*.*")
+                : ConnectionErrors.explain(error, settings);
     }
 
     /** Tries the statement, since reading SHOW GRANTS misjudges roles and patterns. */
@@ -138,14 +144,21 @@ public final class ServerSession implements AutoCloseable {
     }
 
     public Mark logEnd() {
-        List<String> status = logStatus();
-        return new Mark(status.get(0), Long.parseLong(status.get(1)), GtidSet.parse(status.get(4)));
+        Map<String, String> status = logStatus();
+        return new Mark(
+                requireNonNull(status.get("file")),
+                Long.parseLong(requireNonNull(status.get("position"))),
+                GtidSet.parse(status.getOrDefault("executed_gtid_set", "")));
     }
 
     /** Returns file, position, the two schema filters and the executed GTIDs. */
-    List<String> logStatus() {
-        List<List<String>> status =
-                rowsNeeding("REPLICATION CLIENT", version >= 8_02_00 ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS");
+    Map<String, String> logStatus() {
+        List<Map<String, String>> status;
+        try {
+            status = TextRows.byLabel(connection, version >= 8_02_00 ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS");
+        } catch (SQLException e) {
+            throw explainNeeding("REPLICATION CLIENT", e);
+        }
         if (status.isEmpty()) {
             throw new CdcException("The binlog is off on " + settings.address() + ". Restart the server without"
                     + " skip-log-bin (on Amazon RDS, turn automated backups on).");

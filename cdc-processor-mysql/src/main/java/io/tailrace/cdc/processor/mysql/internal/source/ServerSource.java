@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,32 +37,47 @@ public record ServerSource(
     @Override
     public Binlog inspect() {
         try (ServerSession session = new ServerSession(settings)) {
-            // In this order, the end is never in a file that the list lacks.
-            Mark end = session.logEnd();
-            List<LogFile> files = session.rowsNeeding("REPLICATION CLIENT", "SHOW BINARY LOGS").stream()
-                    .map(row -> new LogFile(row.get(0), Long.parseLong(row.get(1))))
-                    .toList();
-            return new ServerBinlog(
-                    this,
-                    files,
-                    session.variable("server_uuid"),
-                    session.variable("gtid_mode").equals("ON"),
-                    GtidSet.parse(
-                            session.rows("SELECT @@GLOBAL.gtid_purged").get(0).get(0)),
-                    end,
-                    !session.variable("lower_case_table_names").equals("0"),
-                    session.rows("SELECT " + SystemZone.EXPRESSION).get(0).get(0),
-                    CascadingKey.areUnloggedOn(session),
-                    CascadingKey.unloggedOn(session));
+            return inspect(session);
         }
+    }
+
+    private Binlog inspect(ServerSession session) {
+        // In this order, the end is never in a file that the list lacks.
+        Mark end = session.logEnd();
+        List<LogFile> files = session.rowsNeeding("REPLICATION CLIENT", "SHOW BINARY LOGS").stream()
+                .map(row -> new LogFile(row.get(0), Long.parseLong(row.get(1))))
+                .toList();
+        return new ServerBinlog(
+                this,
+                files,
+                session.variable("server_uuid"),
+                session.variable("gtid_mode").equals("ON"),
+                GtidSet.parse(session.rows("SELECT @@GLOBAL.gtid_purged").get(0).get(0)),
+                end,
+                !session.variable("lower_case_table_names").equals("0"),
+                session.rows("SELECT " + SystemZone.EXPRESSION).get(0).get(0),
+                CascadingKey.areUnloggedOn(session),
+                CascadingKey.unloggedOn(session));
     }
 
     @Override
     public List<Problem> check(boolean running) {
         try (ServerSession session = new ServerSession(settings)) {
-            List<Problem> problems = new ArrayList<>(new ServerChecks(session, serverId, running).run());
-            problems.addAll(new TableChecks(session, capture, running).run());
-            return problems;
+            return check(session, running);
+        }
+    }
+
+    private List<Problem> check(ServerSession session, boolean running) {
+        List<Problem> problems = new ArrayList<>(new ServerChecks(session, serverId, running).run());
+        problems.addAll(new TableChecks(session, capture, running).run());
+        return problems;
+    }
+
+    @Override
+    public Binlog checkAndInspect(Consumer<List<Problem>> judge) {
+        try (ServerSession session = new ServerSession(settings)) {
+            judge.accept(check(session, true));
+            return inspect(session);
         }
     }
 

@@ -10,6 +10,7 @@ import io.tailrace.cdc.processor.mysql.internal.binlog.Advice;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -71,14 +72,14 @@ final class TableChecks {
     }
 
     private void checkSchemaFilters(List<TableName> captured) {
-        List<String> status;
+        Map<String, String> status;
         try {
             status = session.logStatus();
         } catch (CdcException alreadyReported) {
             return;
         }
-        List<String> only = schemaList(status.get(2));
-        List<String> ignored = schemaList(status.get(3));
+        List<String> only = schemaList(status.getOrDefault("binlog_do_db", ""));
+        List<String> ignored = schemaList(status.getOrDefault("binlog_ignore_db", ""));
         if (only.isEmpty() && ignored.isEmpty()) {
             return;
         }

@@ -1,0 +1,60 @@
+package io.tailrace.cdc.processor.mysql.internal.snapshot;
+
+import java.util.concurrent.CompletionService;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** The threads that read chunks. Only the thread that reads the log calls this. */
+final class ChunkThreads implements AutoCloseable {
+    /** What a change to a quiet log can wait longer during a copy. */
+    private static final long WAIT_MILLIS = 20;
+
+    private final Sessions sessions;
+    private final ExecutorService threads;
+    private final CompletionService<ChunkRead.Outcome> reads;
+    private int underWay;
+
+    ChunkThreads(int count, String service, Sessions sessions) {
+        this.sessions = sessions;
+        AtomicInteger number = new AtomicInteger();
+        threads = Executors.newFixedThreadPool(
+                count, work -> new Thread(work, "tailrace-" + service + "-snapshot-" + number.incrementAndGet()));
+        reads = new ExecutorCompletionService<>(threads);
+    }
+
+    Future<ChunkRead.Outcome> start(ChunkRead read) {
+        underWay++;
+        return reads.submit(() -> read.run(sessions));
+    }
+
+    /** Waits a moment for a read to end, unless one has since {@link #forgetEnded}, or none is under way. */
+    void awaitAny() throws InterruptedException {
+        if (underWay > 0 && reads.poll(WAIT_MILLIS, TimeUnit.MILLISECONDS) != null) {
+            underWay--;
+        }
+    }
+
+    /** Lets go of the rows of ended reads, which their copies are about to look at. */
+    void forgetEnded() {
+        while (reads.poll() != null) {
+            underWay--;
+        }
+    }
+
+    /** Closes the sessions too. */
+    @Override
+    public void close() {
+        threads.shutdownNow();
+        sessions.close();
+        try {
+            // Their connections are gone, so they end at once, or when a login that is under way does.
+            threads.awaitTermination(1, TimeUnit.MINUTES);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
