@@ -20,6 +20,9 @@ public final class Main {
             System.exit(CdcCommand.BAD_USAGE);
         }
         Logs.sendTo(err);
+        if (args.length > 1) {
+            TlsWarmUp.start();
+        }
         StopSignal signal = new StopSignal(Thread.currentThread());
         int exitCode = CdcCommand.FAILED;
         try {
