@@ -104,19 +104,15 @@ public final class TemporalText {
     }
 
     private TemporalText number(long value, int minDigits) {
-        if (minDigits == 2 && value < 100) {
-            return add('0' + (int) value / 10).add('0' + (int) value % 10);
+        if (value >= POWERS_OF_TEN[minDigits]) {
+            return number(value / 10, minDigits).add('0' + (int) (value % 10));
         }
-        int digits = minDigits;
-        for (long rest = value / POWERS_OF_TEN[minDigits]; rest > 0; rest /= 10) {
-            digits++;
-        }
-        long rest = value;
-        for (int i = length + digits - 1; i >= length; i--) {
+        int rest = (int) value;
+        for (int i = length + minDigits - 1; i >= length; i--) {
             text[i] = (byte) ('0' + rest % 10);
             rest /= 10;
         }
-        length += digits;
+        length += minDigits;
         return this;
     }
 
