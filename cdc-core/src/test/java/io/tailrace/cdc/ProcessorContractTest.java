@@ -17,6 +17,9 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.NullSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ProcessorContractTest {
     @RegisterExtension
@@ -115,9 +118,12 @@ class ProcessorContractTest {
         assertThat(rig.target.lifecycle()).containsExactly("start", "save 1,2,3", "close");
     }
 
-    @Test
-    void recordsThatNameNoPlaceStillGetDifferentIds() {
+    @ParameterizedTest
+    @NullSource
+    @ValueSource(strings = "a log without positions")
+    void recordsThatNameNoPlaceStillGetDifferentIds(String source) {
         ChangeRecord bare = ChangeRecord.builder(EventType.INSERT)
+                .source(source)
                 .record(insert(1).record())
                 .build();
         rig.source.add(bare, bare).add(bare);

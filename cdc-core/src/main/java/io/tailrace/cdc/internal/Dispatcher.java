@@ -114,7 +114,7 @@ final class Dispatcher<P extends Position<P>> implements ChangeSink<P>, RelaySin
         abandonIfBigAndEnding();
         ChangeRecord placed = record;
         if (transaction != null
-                && record.source() == null
+                && (record.source() == null || record.position() == null)
                 && record.globalId() == null
                 && record.transactionId() == null) {
             // Its id would be like every other's.
