@@ -107,7 +107,7 @@ final class JsonLiteral {
         int start = position;
         boolean hasExponent = false;
         int point = -1;
-        for (; position < json.length() && ",]} \t".indexOf(json.charAt(position)) < 0; position++) {
+        for (; position < json.length() && !endsScalar(json.charAt(position)); position++) {
             char next = json.charAt(position);
             hasExponent |= next == 'e' || next == 'E';
             point = next == '.' ? position : point;
@@ -128,9 +128,17 @@ final class JsonLiteral {
     }
 
     private char skipSeparators() {
-        while (",: \t".indexOf(json.charAt(position)) >= 0) {
+        while (isSeparator(json.charAt(position))) {
             position++;
         }
         return json.charAt(position);
+    }
+
+    private static boolean endsScalar(char next) {
+        return next == ']' || next == '}' || isSeparator(next);
+    }
+
+    private static boolean isSeparator(char next) {
+        return next == ',' || next == ':' || next == ' ' || next == '\t';
     }
 }

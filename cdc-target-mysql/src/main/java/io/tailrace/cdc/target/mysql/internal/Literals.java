@@ -5,12 +5,15 @@ import io.tailrace.cdc.InvalidLabel;
 import io.tailrace.cdc.JsonText;
 import io.tailrace.cdc.JsonValues;
 import io.tailrace.cdc.Row;
+import io.tailrace.cdc.internal.TemporalText;
 import io.tailrace.cdc.mysql.internal.charset.MySqlCharset;
 import io.tailrace.cdc.target.mysql.internal.Mapping.Field;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.sql.SQLException;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -39,6 +42,12 @@ final class Literals {
             sql.add(number);
         } else if (value instanceof String text) {
             addText(sql, field, text);
+        } else if (value instanceof BigInteger number && number.bitLength() < Long.SIZE) {
+            sql.add(number.longValue());
+        } else if (value instanceof LocalDate date) {
+            sql.add("'").add(TemporalText.of(date)).add("'");
+        } else if (value instanceof LocalDateTime dateTime) {
+            sql.add("'").add(TemporalText.of(dateTime).replace('T', ' ')).add("'");
         } else if (value instanceof Number number) {
             sql.add(number(field, number));
         } else if (value instanceof byte[] bytes) {
@@ -58,7 +67,7 @@ final class Literals {
         } else if (value == InvalidLabel.VALUE) {
             sql.add(field.target().type().equals("enum") ? "0" : "''");
         } else if (JsonValues.toJson(value) instanceof String text) {
-            // Dates and times. They are written in the session's zone, since a zero date cannot have one.
+            // Other dates and times. They are written in the session's zone, since a zero date cannot have one.
             String local = text.endsWith(UTC_SUFFIX) ? text.substring(0, text.length() - UTC_SUFFIX.length()) : text;
             if (text.endsWith(UTC_SUFFIX)
                     && !sql.zone().equals(ZoneOffset.UTC)
