@@ -5,7 +5,9 @@ import io.tailrace.cdc.mysql.internal.connection.Message;
 import io.tailrace.cdc.mysql.internal.connection.RawResult;
 import io.tailrace.cdc.mysql.internal.connection.ValueDecoder;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +18,8 @@ public final class SentRows {
     private static final int HEAP_PER_SENT_BYTE = 2;
 
     private final TableDefinition table;
-    private final List<byte[]> rows = new ArrayList<>();
+    private final Deque<byte[]> rows = new ArrayDeque<>();
+    private final int size;
     private long heapBytes;
 
     /** Takes at most this many rows, and none after the one that reaches this much heap. None only at the end. */
@@ -34,10 +37,11 @@ public final class SentRows {
             rows.add(row);
             heapBytes += heapPerRow + (long) HEAP_PER_SENT_BYTE * row.length;
         }
+        size = rows.size();
     }
 
     public int size() {
-        return rows.size();
+        return size;
     }
 
     /** Returns roughly what they will take when decoded. */
@@ -48,16 +52,20 @@ public final class SentRows {
     /** Returns the bytes of a value of the last row, which must not be NULL. */
     byte[] ofLast(int column) {
         return Objects.requireNonNull(
-                new Message(rows.get(rows.size() - 1)).skipValues(column).bytes());
+                new Message(rows.getLast()).skipValues(column).bytes());
     }
 
+    /** Works once: each row's bytes are let go as it is decoded, so that big rows are not held twice. */
     public List<Row> decode() {
+        if (rows.size() < size) {
+            throw new IllegalStateException("These rows were decoded before.");
+        }
         ValueDecoder[] decoders =
                 table.columns().stream().map(SelectedColumn::decoder).toArray(ValueDecoder[]::new);
         @Nullable Object[] values = new Object[decoders.length];
-        List<Row> decoded = new ArrayList<>(rows.size());
-        for (byte[] row : rows) {
-            decoded.add(decode(new Message(row), decoders, values));
+        List<Row> decoded = new ArrayList<>(size);
+        while (!rows.isEmpty()) {
+            decoded.add(decode(new Message(rows.removeFirst()), decoders, values));
         }
         return decoded;
     }

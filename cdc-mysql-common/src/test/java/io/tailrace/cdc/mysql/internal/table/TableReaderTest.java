@@ -123,9 +123,10 @@ class TableReaderTest {
         do {
             chunk = reader.chunk(table, cursor, 7, Long.MAX_VALUE, paged.size() % 2 == 0);
             cursor = chunk.cursor();
-            assertThat(chunk.rows().decode()).hasSizeLessThanOrEqualTo(7);
+            List<Row> rows = chunk.rows().decode();
+            assertThat(rows).hasSizeLessThanOrEqualTo(7);
             assertThat(cursor).matches("[\\w.-]+");
-            paged.addAll(chunk.rows().decode());
+            paged.addAll(rows);
         } while (!chunk.last() && paged.size() <= ROWS);
 
         assertThat(paged).hasSize(ROWS);
@@ -150,6 +151,16 @@ class TableReaderTest {
         } while (!chunk.last());
 
         assertThat(sizes).containsExactly(391, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0);
+    }
+
+    @Test
+    void decodedRowsKeepTheirCountAndNotTheirBytes() throws SQLException {
+        SentRows rows = reader.chunk(create("n INT PRIMARY KEY", "n", "n"), null, 3, Long.MAX_VALUE, false)
+                .rows();
+
+        assertThat(rows.decode()).hasSize(3);
+        assertThat(rows.size()).isEqualTo(3);
+        assertThatThrownBy(rows::decode).hasMessageContaining("decoded before");
     }
 
     @Test
