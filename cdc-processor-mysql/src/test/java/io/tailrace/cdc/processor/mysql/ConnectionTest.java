@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.tailrace.cdc.RetryPolicy;
 import io.tailrace.cdc.RunningPipeline;
 import io.tailrace.cdc.Secret;
 import io.tailrace.cdc.mysql.TlsMode;
@@ -207,18 +208,38 @@ class ConnectionTest {
                 "CREATE TABLE " + db + ".moods (id INT PRIMARY KEY, mood ENUM('?'))",
                 "INSERT INTO " + db + ".moods VALUES (7, 1)");
         try (LoopbackProxy proxy = new LoopbackProxy(server)) {
-            Follower follower = new Follower(MySqlProcessor.builder(proxy.uri())
-                    .user(server.captureUser())
-                    .password(server.capturePassword())
-                    .tls(TlsMode.DISABLED)
-                    .allowPublicKeyRetrieval(true)
-                    .tables(db + ".moods")
-                    .connectTimeout(Duration.ofSeconds(1)));
+            Follower follower =
+                    new Follower(inClearThrough(proxy).tables(db + ".moods").connectTimeout(Duration.ofSeconds(1)));
             CompletableFuture<Void> hung = proxy.arm(new Trap(Trap.When.AFTER, "SELECT CONVERT\\(`mood`"), proxy::hang);
 
             assertThat(follower.newIds()).containsExactly(7L);
             assertThat(hung).isDone();
         }
+    }
+
+    @Test
+    void aChunkWhoseConnectionIsLostNamesTheCauseAndIsReadAgain() throws Exception {
+        Sources.insert(server, db, 7);
+        try (LoopbackProxy proxy = new LoopbackProxy(server)) {
+            Follower follower = new Follower(inClearThrough(proxy).tables(db + ".t"));
+            // Only this statement's connection is dropped.
+            proxy.arm(new Trap(Trap.When.BEFORE, "SELECT .* ORDER BY .* LIMIT"), () -> {});
+
+            assertThatThrownBy(follower.pipeline()
+                            .retry(RetryPolicy.DEFAULT.maxRetries(0))
+                            .untilCaughtUp(true)
+                            .build()::run)
+                    .hasMessageContaining("the server closed the connection");
+            assertThat(follower.newIds()).containsExactly(7L);
+        }
+    }
+
+    private MySqlProcessor.Builder inClearThrough(LoopbackProxy proxy) {
+        return MySqlProcessor.builder(proxy.uri())
+                .user(server.captureUser())
+                .password(server.capturePassword())
+                .tls(TlsMode.DISABLED)
+                .allowPublicKeyRetrieval(true);
     }
 
     @Test

@@ -66,6 +66,10 @@ record ChunkRead(
         try {
             return read(sessions, reading);
         } catch (SQLException | RuntimeException e) {
+            if (reading.session().connection().isClosed()) {
+                // Asking it for the log's end would only hide the cause.
+                throw e;
+            }
             return new Failure(e, sessions.highWatermark(reading));
         } finally {
             sessions.giveBack(reading);
