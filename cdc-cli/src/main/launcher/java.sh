@@ -29,7 +29,7 @@ choose_memory() {
     case $given in
         *-XX:+Use*GC\ * | *@* | *-XX:Flags=* | *-XX:VMOptionsFile=*) memory= ;;
         *-Xm[snx]* | *RAM* | *HeapSize* | *New*) memory=-XX:+UseSerialGC ;;
-        *) memory='-XX:+UseSerialGC -Xms176m -Xmn128m -XX:SurvivorRatio=4' ;;
+        *) memory='-XX:+UseSerialGC -Xms128m -Xmn80m -XX:SurvivorRatio=2' ;;
     esac
 }
 
