@@ -180,9 +180,7 @@ class ConnectionTest {
     @Test
     void heartbeatsKeepAQuietConnectionAndASilentOneIsReplaced() throws Exception {
         try (LoopbackProxy proxy = new LoopbackProxy(server)) {
-            Follower follower = new Follower(MySqlProcessor.builder(proxy.uri())
-                    .user(server.captureUser())
-                    .password(server.capturePassword())
+            Follower follower = new Follower(through(proxy)
                     .start(Start.latest())
                     .readTimeout(Duration.ofSeconds(2))
                     .heartbeatInterval(Duration.ofMillis(100)));
@@ -234,12 +232,12 @@ class ConnectionTest {
         }
     }
 
+    private MySqlProcessor.Builder through(LoopbackProxy proxy) {
+        return MySqlProcessor.builder(proxy.uri()).user(server.captureUser()).password(server.capturePassword());
+    }
+
     private MySqlProcessor.Builder inClearThrough(LoopbackProxy proxy) {
-        return MySqlProcessor.builder(proxy.uri())
-                .user(server.captureUser())
-                .password(server.capturePassword())
-                .tls(TlsMode.DISABLED)
-                .allowPublicKeyRetrieval(true);
+        return through(proxy).tls(TlsMode.DISABLED).allowPublicKeyRetrieval(true);
     }
 
     @Test
