@@ -11,12 +11,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One query and the messages that answer it, on the streams of a connection that the driver is not using meanwhile. */
+/** Commands and the messages that answer them, on the streams of a connection that the driver is not using meanwhile. */
 final class QueryPackets {
     /** A packet this long is continued by the next. */
     static final int MAX_PAYLOAD = 0xFFFFFF;
@@ -25,6 +26,12 @@ final class QueryPackets {
     private static final int BUFFER_BYTES = 16 << 10;
     private static final byte[] QUERY = {3};
     private static final byte[] QUERY_WITH_NO_ATTRIBUTES = {3, 0, 1};
+    private static final byte[] PREPARE = {0x16};
+    private static final byte EXECUTE = 0x17;
+    private static final byte CLOSE = 0x19;
+
+    /** What follows the statement's id: no cursor, and one round. */
+    private static final byte[] RUN_ONCE = {0, 1, 0, 0, 0};
 
     private final NativeSession session;
     private final InputStream in;
@@ -45,13 +52,39 @@ final class QueryPackets {
         return !session.getServerSession().isEOFDeprecated();
     }
 
-    void send(String sql) throws IOException {
-        byte[] command = session.getServerSession().supportsQueryAttributes() ? QUERY_WITH_NO_ATTRIBUTES : QUERY;
-        byte[] text = sql.getBytes(UTF_8);
-        byte[] message = ByteBuffer.allocate(command.length + text.length)
-                .put(command)
-                .put(text)
+    void sendQuery(String sql) throws IOException {
+        send(
+                session.getServerSession().supportsQueryAttributes() ? QUERY_WITH_NO_ATTRIBUTES : QUERY,
+                sql.getBytes(UTF_8));
+    }
+
+    void sendPrepare(String sql) throws IOException {
+        send(PREPARE, sql.getBytes(UTF_8));
+    }
+
+    void sendExecute(int statement) throws IOException {
+        send(command(EXECUTE, statement), RUN_ONCE);
+    }
+
+    /** The server does not answer this. */
+    void sendClose(int statement) throws IOException {
+        send(command(CLOSE, statement), new byte[0]);
+    }
+
+    private static byte[] command(byte code, int statement) {
+        return ByteBuffer.allocate(1 + Integer.BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .put(code)
+                .putInt(statement)
                 .array();
+    }
+
+    private void send(byte[] command, byte[] argument) throws IOException {
+        byte[] message = ByteBuffer.allocate(command.length + argument.length)
+                .put(command)
+                .put(argument)
+                .array();
+        sequence = 0;
         for (int at = 0; at <= message.length; at += MAX_PAYLOAD) {
             int length = Math.min(MAX_PAYLOAD, message.length - at);
             out.write(new byte[] {(byte) length, (byte) (length >> 8), (byte) (length >> 16), sequence++});

@@ -6,7 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,25 +18,53 @@ public final class RawResult implements AutoCloseable {
     private static final byte END = (byte) 0xFE;
     private static final byte ERROR = (byte) 0xFF;
 
-    /** A column's catalog, schema, table and the table's true name. */
-    private static final int VALUES_BEFORE_LABEL = 4;
+    /** No prepared statements here, none of this kind, none to spare, and a table cache that keeps outdating them. */
+    private static final Set<Integer> CANNOT_PREPARE = Set.of(1047, 1295, 1461, 1615);
 
     private static final String LINK_FAILURE = "08S01";
 
     private final Connection connection;
     private final QueryPackets packets;
-    private final List<String> labels = new ArrayList<>();
+    private final RowLayout layout;
+
+    /** The id of the statement that the server holds for this result. */
+    private @Nullable Integer statement;
+
     private boolean ended;
 
-    /** Sends the statement, and waits for its answer to begin. */
+    /** Sends the statement, and waits for its answer to begin. Its values come as text. */
     public RawResult(Connection connection, String sql) throws SQLException {
+        this(connection, sql, false);
+    }
+
+    private RawResult(Connection connection, String sql, boolean prepared) throws SQLException {
         this.connection = connection;
         try {
             packets = new QueryPackets(connection);
-            packets.send(sql);
-            readColumns();
+            if (prepared) {
+                packets.sendExecute(prepare(sql));
+            } else {
+                packets.sendQuery(sql);
+            }
+            byte[] first = receive();
+            if (first[0] == OK) {
+                end();
+            }
+            layout = new RowLayout(readColumns(new Message(first).length(), prepared), prepared);
         } catch (IOException | UncheckedIOException e) {
             throw lost(e);
+        }
+    }
+
+    /** Runs it as a prepared statement if the server can, which spares it the printing of numbers and dates. */
+    public static RawResult preferBinary(Connection connection, String sql) throws SQLException {
+        try {
+            return new RawResult(connection, sql, true);
+        } catch (SQLException e) {
+            if (CANNOT_PREPARE.contains(e.getErrorCode())) {
+                return new RawResult(connection, sql);
+            }
+            throw e;
         }
     }
 
@@ -45,23 +73,36 @@ public final class RawResult implements AutoCloseable {
         new RawResult(connection, sql).close();
     }
 
-    private void readColumns() throws IOException, SQLException {
-        byte[] first = receive();
-        ended = first[0] == OK;
-        for (int columns = new Message(first).length(); columns > 0; columns--) {
-            labels.add(Objects.requireNonNullElse(
-                    new Message(receive()).skipValues(VALUES_BEFORE_LABEL).text(), ""));
+    private int prepare(String sql) throws IOException, SQLException {
+        packets.sendPrepare(sql);
+        Message answer = new Message(receive());
+        answer.skip(1);
+        int id = (int) answer.number(Integer.BYTES);
+        int columns = (int) answer.number(Short.BYTES);
+        int parameters = (int) answer.number(Short.BYTES);
+        statement = id;
+        // DDL may yet change the columns, so the result names them again.
+        readColumns(parameters, true);
+        readColumns(columns, true);
+        return id;
+    }
+
+    private List<SentColumn> readColumns(int count, boolean binary) throws IOException, SQLException {
+        List<SentColumn> columns = new ArrayList<>();
+        while (columns.size() < count) {
+            columns.add(SentColumn.read(new Message(receive()), binary));
         }
-        if (!ended && packets.marksEndOfColumns()) {
+        if (count > 0 && packets.marksEndOfColumns()) {
             receive();
         }
+        return columns;
     }
 
-    public List<String> labels() {
-        return labels;
+    public RowLayout layout() {
+        return layout;
     }
 
-    /** Returns the next row, for a {@link Message} to read; null at the end. */
+    /** Returns the next row, for the {@link #layout} to read; null at the end. */
     public byte @Nullable [] next() throws SQLException {
         if (ended) {
             return null;
@@ -69,7 +110,9 @@ public final class RawResult implements AutoCloseable {
         try {
             byte[] message = receive();
             // A row starts with the same byte if its first value has 16 MB.
-            ended = message[0] == END && message.length < QueryPackets.MAX_PAYLOAD;
+            if (message[0] == END && message.length < QueryPackets.MAX_PAYLOAD) {
+                end();
+            }
             return ended ? null : message;
         } catch (IOException | UncheckedIOException e) {
             throw lost(e);
@@ -85,10 +128,17 @@ public final class RawResult implements AutoCloseable {
         if (message.length == 0) {
             throw new IOException("the server sent an empty message");
         } else if (message[0] == ERROR) {
-            ended = true;
+            end();
             throw refusal(new Message(message));
         }
         return message;
+    }
+
+    private void end() throws IOException {
+        ended = true;
+        if (statement != null) {
+            packets.sendClose(statement);
+        }
     }
 
     private static SQLException refusal(Message error) {

@@ -38,10 +38,10 @@ public final class TextRows {
             for (byte[] sent = result.next(); sent != null; sent = result.next()) {
                 Message values = new Message(sent);
                 Map<String, String> row = new HashMap<>();
-                for (String label : result.labels()) {
+                for (SentColumn column : result.layout().columns()) {
                     String value = values.text();
                     if (value != null) {
-                        row.put(label.toLowerCase(Locale.ROOT), value);
+                        row.put(column.label().toLowerCase(Locale.ROOT), value);
                     }
                 }
                 rows.add(row);

@@ -61,10 +61,18 @@ final class Labels {
         return exact ? number : "CONCAT(" + number + ", ':', CAST(" + column + " AS BINARY))";
     }
 
+    /** Tells whether a value's number is all that is selected. */
+    boolean areExact() {
+        return exact;
+    }
+
+    Object numbered(long number) {
+        return isSet ? StoredValues.members(described, number) : StoredValues.choice(described, (int) number);
+    }
+
     Object decode(byte[] selected, int at, int length) {
         if (exact) {
-            long number = PrintedValues.integer(selected, at, length);
-            return isSet ? StoredValues.members(described, number) : StoredValues.choice(described, (int) number);
+            return numbered(PrintedValues.integer(selected, at, length));
         }
         int colon = PrintedValues.ascii(selected, at, length).indexOf(':');
         long number = PrintedValues.integer(selected, at, colon);

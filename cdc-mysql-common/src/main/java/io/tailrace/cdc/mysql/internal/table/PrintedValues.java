@@ -4,9 +4,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.time.ZoneOffset;
 import java.util.stream.DoubleStream;
 
 /** Parses numbers, dates and times as the server prints them. */
@@ -79,12 +77,6 @@ final class PrintedValues {
         LocalTime time = LocalTime.of(
                 pair(text, at + 11), pair(text, at + 14), pair(text, at + 17), nanos(text, at + 19, at + length));
         return StoredValues.dateTime(year(text, at), pair(text, at + 5), pair(text, at + 8), time);
-    }
-
-    static Object timestamp(byte[] utcText, int at, int length) {
-        return dateTime(utcText, at, length) instanceof LocalDateTime time
-                ? time.toInstant(ZoneOffset.UTC)
-                : StoredValues.zeroTimestamp();
     }
 
     static Duration time(byte[] text, int at, int length) {

@@ -13,7 +13,7 @@ public final class RowStream implements AutoCloseable {
 
     RowStream(Connection connection, TableDefinition table, String sql) throws SQLException {
         this.table = table;
-        result = new RawResult(connection, sql);
+        result = RawResult.preferBinary(connection, sql);
     }
 
     /** Returns at most this many rows, and none after the one that reaches this much heap. Empty only at the end. */

@@ -10,6 +10,7 @@ import io.tailrace.cdc.JsonText;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.mysql.internal.charset.Collation;
 import io.tailrace.cdc.mysql.internal.charset.Collations;
+import io.tailrace.cdc.mysql.internal.connection.SentColumn;
 import io.tailrace.cdc.mysql.internal.connection.ValueDecoder;
 import io.tailrace.cdc.mysql.internal.sql.Quoting;
 import java.util.Arrays;
@@ -22,13 +23,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column, what to select for it, and how to turn the selected bytes into the value that the binlog gives.
  *
+ * @param fromText for values that are not packed
  * @param collation of a text or its labels
  * @param labels of an ENUM or SET
  */
 record SelectedColumn(
         Column column,
         String expression,
-        ValueDecoder decoder,
+        ValueDecoder fromText,
         @Nullable Collation collation,
         @Nullable Labels labels) {
 
@@ -52,7 +54,32 @@ record SelectedColumn(
         // The server prints six digits of a FLOAT, and D of a DOUBLE(M,D). A product is printed in full, and keeps -0.
         boolean approximate = column.type() == ColumnType.FLOAT || column.type() == ColumnType.DOUBLE;
         String expression = approximate ? quoted + " * 1e0" : type.equals("bit") ? quoted + " + 0" : quoted;
-        return new SelectedColumn(column, expression, decoder(column.type()), null, null);
+        return new SelectedColumn(column, expression, textDecoder(column.type()), null, null);
+    }
+
+    /** Returns null if the server sends another type than this column had. */
+    @Nullable
+    ValueDecoder decoder(SentColumn sent) {
+        if (sent.kind() != sentKind()) {
+            return null;
+        } else if (!sent.packed()) {
+            return fromText;
+        }
+        return labels == null
+                ? PackedValues.decoder(column.type(), sent.unsigned())
+                : (data, at, length) -> labels.numbered(PackedValues.unsigned(data, at, length));
+    }
+
+    private SentColumn.Kind sentKind() {
+        return switch (column.type()) {
+            case INTEGER, BIG_INTEGER -> SentColumn.Kind.INTEGER;
+            case FLOAT, DOUBLE -> SentColumn.Kind.DOUBLE;
+            case DECIMAL -> SentColumn.Kind.DECIMAL;
+            case DATE -> SentColumn.Kind.DATE;
+            case DATETIME, TIMESTAMP -> SentColumn.Kind.DATE_AND_TIME;
+            case DURATION -> SentColumn.Kind.TIME;
+            default -> labels != null && labels.areExact() ? SentColumn.Kind.INTEGER : SentColumn.Kind.BYTES;
+        };
     }
 
     String quotedName() {
@@ -109,7 +136,7 @@ record SelectedColumn(
         return column.build();
     }
 
-    private static ValueDecoder decoder(ColumnType type) {
+    private static ValueDecoder textDecoder(ColumnType type) {
         return switch (type) {
             case INTEGER -> PrintedValues::integer;
             case BIG_INTEGER -> PrintedValues::bigInteger;
@@ -118,7 +145,7 @@ record SelectedColumn(
             case DECIMAL -> PrintedValues::decimal;
             case DATE -> (text, at, length) -> PrintedValues.date(text, at);
             case DATETIME -> PrintedValues::dateTime;
-            case TIMESTAMP -> PrintedValues::timestamp;
+            case TIMESTAMP -> (text, at, length) -> StoredValues.timestamp(PrintedValues.dateTime(text, at, length));
             case DURATION -> PrintedValues::time;
             case JSON -> (text, at, length) -> JsonText.unchecked(new String(text, at, length, UTF_8));
             case VECTOR -> StoredValues::vector;

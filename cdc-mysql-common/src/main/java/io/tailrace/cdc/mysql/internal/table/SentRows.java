@@ -1,12 +1,16 @@
 package io.tailrace.cdc.mysql.internal.table;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.tailrace.cdc.Row;
-import io.tailrace.cdc.mysql.internal.connection.Message;
 import io.tailrace.cdc.mysql.internal.connection.RawResult;
+import io.tailrace.cdc.mysql.internal.connection.RowLayout;
+import io.tailrace.cdc.mysql.internal.connection.SentColumn;
 import io.tailrace.cdc.mysql.internal.connection.ValueDecoder;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
@@ -18,6 +22,8 @@ public final class SentRows {
     private static final int HEAP_PER_SENT_BYTE = 2;
 
     private final TableDefinition table;
+    private final RowLayout layout;
+    private final ValueDecoder[] decoders;
     private final Deque<byte[]> rows = new ArrayDeque<>();
     private final int size;
     private long heapBytes;
@@ -28,6 +34,8 @@ public final class SentRows {
             throw new IllegalArgumentException("maxRows must be positive.");
         }
         this.table = table;
+        layout = result.layout();
+        decoders = table.decoders(layout.columns());
         long heapPerRow = (long) HEAP_PER_VALUE * table.columns().size();
         while (rows.isEmpty() || (rows.size() < maxRows && heapBytes < maxBytes)) {
             byte[] row = result.next();
@@ -49,10 +57,18 @@ public final class SentRows {
         return heapBytes;
     }
 
-    /** Returns the bytes of a value of the last row, which must not be NULL. */
+    /** Returns a value of the last row, which must not be NULL: text and bytes as they are, and all else printed. */
     byte[] ofLast(int column) {
-        return Objects.requireNonNull(
-                new Message(rows.getLast()).skipValues(column).bytes());
+        ValueDecoder[] upToIt = new ValueDecoder[column + 1];
+        Arrays.fill(upToIt, (ValueDecoder) (data, at, length) -> data);
+        SentColumn sent = layout.columns().get(column);
+        upToIt[column] = sent.packed()
+                ? (data, at, length) ->
+                        PackedValues.print(sent, data, at, length).getBytes(US_ASCII)
+                : (data, at, length) -> Arrays.copyOfRange(data, at, at + length);
+        @Nullable Object[] values = new Object[upToIt.length];
+        layout.read(rows.getLast(), upToIt, values);
+        return (byte[]) Objects.requireNonNull(values[column]);
     }
 
     /** Works once: each row's bytes are let go as it is decoded, so that big rows are not held twice. */
@@ -60,20 +76,16 @@ public final class SentRows {
         if (rows.size() < size) {
             throw new IllegalStateException("These rows were decoded before.");
         }
-        ValueDecoder[] decoders =
-                table.columns().stream().map(SelectedColumn::decoder).toArray(ValueDecoder[]::new);
         @Nullable Object[] values = new Object[decoders.length];
         List<Row> decoded = new ArrayList<>(size);
         while (!rows.isEmpty()) {
-            decoded.add(decode(new Message(rows.removeFirst()), decoders, values));
+            decoded.add(decode(rows.removeFirst(), values));
         }
         return decoded;
     }
 
-    private Row decode(Message row, ValueDecoder[] decoders, @Nullable Object[] values) {
-        for (int i = 0; i < values.length; i++) {
-            values[i] = row.value(decoders[i]);
-        }
+    private Row decode(byte[] row, @Nullable Object[] values) {
+        layout.read(row, decoders, values);
         return Row.of(table.schema(), values);
     }
 }

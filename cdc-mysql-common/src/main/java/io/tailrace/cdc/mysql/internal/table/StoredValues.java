@@ -12,6 +12,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.Month;
 import java.time.Year;
+import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
@@ -32,6 +33,11 @@ public final class StoredValues {
         return isOnCalendar(year, month, day)
                 ? LocalDateTime.of(LocalDate.of(year, month, day), time)
                 : new InvalidDate(ColumnType.DATETIME, year, month, day, time);
+    }
+
+    /** Turns a {@link #dateTime} in UTC into a TIMESTAMP's value. */
+    static Object timestamp(Object utc) {
+        return utc instanceof LocalDateTime time ? time.toInstant(ZoneOffset.UTC) : zeroTimestamp();
     }
 
     public static Object zeroTimestamp() {

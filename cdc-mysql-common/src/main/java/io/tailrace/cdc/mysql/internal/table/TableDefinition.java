@@ -2,10 +2,13 @@ package io.tailrace.cdc.mysql.internal.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tailrace.cdc.RetryableException;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TableSchema;
 import io.tailrace.cdc.mysql.internal.connection.RawResult;
+import io.tailrace.cdc.mysql.internal.connection.SentColumn;
 import io.tailrace.cdc.mysql.internal.connection.TextRows;
+import io.tailrace.cdc.mysql.internal.connection.ValueDecoder;
 import io.tailrace.cdc.mysql.internal.sql.Quoting;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -96,6 +99,20 @@ public final class TableDefinition {
 
     List<SelectedColumn> columns() {
         return columns;
+    }
+
+    /** Returns a decoder for each of the table's columns, which a result of {@link #select} starts with. */
+    ValueDecoder[] decoders(List<SentColumn> sent) {
+        ValueDecoder[] decoders = new ValueDecoder[columns.size()];
+        for (int i = 0; i < decoders.length; i++) {
+            ValueDecoder decoder = columns.get(i).decoder(sent.get(i));
+            if (decoder == null) {
+                throw new RetryableException("The type of " + schema.name() + "."
+                        + columns.get(i).column().name() + " changed while the table was read. Try again.");
+            }
+            decoders[i] = decoder;
+        }
+        return decoders;
     }
 
     TableKey key() {
