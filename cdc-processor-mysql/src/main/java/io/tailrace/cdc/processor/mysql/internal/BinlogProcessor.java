@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -40,12 +41,23 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
 
     private static final System.Logger LOG = System.getLogger(BinlogProcessor.class.getName());
 
+    /** What finding the start has just learned. Checking a server takes long if it has many tables. */
+    private record FirstLook(BinlogSource source, Binlog log, BinlogPosition start) {
+        /** Only the run that asked for the start holds this very object. */
+        @SuppressWarnings("ReferenceEquality")
+        boolean serves(BinlogSource opened, ReadRequest<BinlogPosition> request) {
+            return opened.equals(source)
+                    && request.positions().values().stream().allMatch(at -> at == start);
+        }
+    }
+
     private final Hosts hosts;
     private final Function<Binlog, Mark> start;
     private final boolean startsWithCopy;
     private final Capture capture;
     private final SkippedTransactions skipped;
     private final Set<String> warningsGiven = ConcurrentHashMap.newKeySet();
+    private final AtomicReference<@Nullable FirstLook> firstLook = new AtomicReference<>();
     private volatile boolean openedBefore;
     private volatile @Nullable String serverUuid;
 
@@ -69,7 +81,12 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
 
     @Override
     public BinlogPosition startPosition() {
-        BinlogPosition position = connecting(() -> hosts.onBest(source -> locateStart(inspectWorking(source))));
+        FirstLook look = connecting(() -> hosts.onBest(source -> {
+            Binlog log = inspectWorking(source);
+            return new FirstLook(source, log, locateStart(log));
+        }));
+        firstLook.set(look);
+        BinlogPosition position = look.start();
         LOG.log(
                 Level.INFO,
                 () -> "No checkpoint yet: starting after " + position.delivered()
@@ -118,7 +135,7 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
     }
 
     private BinlogReader open(BinlogSource source, ReadRequest<BinlogPosition> request) {
-        Binlog log = request.onlyLooks() ? source.forSecondReader().inspect() : inspectWorking(source);
+        Binlog log = inspectFor(request, source);
         ResumePlanner planner = new ResumePlanner(log);
         Mark from = planner.plan(described(request.positions()));
         request.positions()
@@ -164,6 +181,14 @@ public final class BinlogProcessor implements IProcessor<BinlogPosition> {
         } catch (RetryableException e) {
             throw openedBefore ? e : new CdcException(String.valueOf(e.getMessage()), e);
         }
+    }
+
+    private Binlog inspectFor(ReadRequest<BinlogPosition> request, BinlogSource source) {
+        if (request.onlyLooks()) {
+            return source.forSecondReader().inspect();
+        }
+        FirstLook look = firstLook.getAndSet(null);
+        return look != null && look.serves(source, request) ? look.log() : inspectWorking(source);
     }
 
     private Binlog inspectWorking(BinlogSource source) {
