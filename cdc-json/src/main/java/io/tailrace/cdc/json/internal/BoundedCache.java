@@ -1,15 +1,21 @@
 package io.tailrace.cdc.json.internal;
 
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers what was made for each table layout. Layouts come and go with DDL, so it starts over when full. */
+/**
+ * Remembers what was made for each table layout. Layouts come and go with DDL, so it starts over when full. A snapshot passes
+ * each table once, so a layout is kept only when it comes back.
+ */
 public final class BoundedCache<K, V> {
     private static final int MAX_ENTRIES = 1024;
+    private static final int SEEN_MASK = 0xFFFF;
 
     private final Map<K, V> entries = new HashMap<>();
+    private final BitSet seenHashes = new BitSet();
     private final Function<K, V> maker;
     private @Nullable K lastKey;
     private @Nullable V lastValue;
@@ -28,14 +34,23 @@ public final class BoundedCache<K, V> {
     }
 
     private V lookUp(K key) {
-        V value = entries.get(key);
+        V value = key.equals(lastKey) ? lastValue : entries.get(key);
         if (value == null) {
-            if (entries.size() == MAX_ENTRIES) {
-                entries.clear();
-            }
             value = maker.apply(key);
-            entries.put(key, value);
+            keepIfSeenBefore(key, value);
         }
         return value;
+    }
+
+    private void keepIfSeenBefore(K key, V value) {
+        int hash = key.hashCode() & SEEN_MASK;
+        if (!seenHashes.get(hash)) {
+            seenHashes.set(hash);
+            return;
+        }
+        if (entries.size() == MAX_ENTRIES) {
+            entries.clear();
+        }
+        entries.put(key, value);
     }
 }

@@ -150,6 +150,8 @@ final class KeyedCopy {
         if (ends) {
             copies.end(table, stored);
             over = true;
+            // A copy that waited long is in the old generation, and would drag its definition there even when dead.
+            definition = null;
         }
     }
 
