@@ -111,10 +111,8 @@ final class CheckedSession implements AutoCloseable {
             return;
         }
         TableDefinition table = TableDefinition.read(typedConnection, name);
-        List<Row> rows;
-        try (RowStream stream = typedReader.scan(table)) {
-            rows = stream.next(Integer.MAX_VALUE, Long.MAX_VALUE);
-        }
+        List<Row> rows = scan(table);
+        assertThat(scanAsText(table)).as(what).isEqualTo(rows);
         assertThat(rows).as(what).hasSameSizeAs(selected.get(name.table()));
         List<Row> written = new ArrayList<>();
         for (ChangeRecord record : records) {
@@ -135,6 +133,21 @@ final class CheckedSession implements AutoCloseable {
         }
         if (!table.schema().primaryKey().isEmpty()) {
             assertThat(typedReader.withKeys(table, rows, false)).as(what).hasSameSizeAs(rows);
+        }
+    }
+
+    private List<Row> scan(TableDefinition table) throws SQLException {
+        try (RowStream stream = typedReader.scan(table)) {
+            return stream.next(Integer.MAX_VALUE, Long.MAX_VALUE);
+        }
+    }
+
+    private List<Row> scanAsText(TableDefinition table) throws SQLException {
+        execute(reader, "SET GLOBAL max_prepared_stmt_count = 0");
+        try {
+            return scan(table);
+        } finally {
+            execute(reader, "SET GLOBAL max_prepared_stmt_count = DEFAULT");
         }
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.tailrace.cdc.Pipeline;
 import io.tailrace.cdc.RetryPolicy;
 import io.tailrace.cdc.RunningPipeline;
 import io.tailrace.cdc.Secret;
@@ -229,6 +230,24 @@ class ConnectionTest {
                             .build()::run)
                     .hasMessageContaining("the server closed the connection");
             assertThat(follower.newIds()).containsExactly(7L);
+        }
+    }
+
+    @Test
+    void aFirstRunInspectsTheServerOnceAndTheNextRunAgain() throws Exception {
+        try (LoopbackProxy proxy = new LoopbackProxy(server)) {
+            Follower follower = new Follower(inClearThrough(proxy).tables(db + ".t"));
+            Pipeline.Builder withOneProcessor = follower.pipeline().untilCaughtUp(true);
+            CompletableFuture<Void> twice =
+                    proxy.arm(new Trap(Trap.When.AFTER, "SHOW BINARY LOGS", "SHOW BINARY LOGS"), () -> {});
+
+            withOneProcessor.build().run();
+            assertThat(twice).isNotDone();
+
+            Sources.insert(server, db, 7);
+            withOneProcessor.build().run();
+            assertThat(twice).isDone();
+            assertThat(follower.allIds()).containsExactly(7L);
         }
     }
 

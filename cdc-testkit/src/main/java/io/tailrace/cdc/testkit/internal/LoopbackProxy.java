@@ -25,7 +25,8 @@ import java.util.concurrent.atomic.AtomicReference;
 /** The network between a client and a test server, which can fail at a chosen byte or statement. */
 public final class LoopbackProxy implements AutoCloseable {
     private static final int HEADER_BYTES = 4;
-    private static final int COM_QUERY = 3;
+    private static final byte COM_QUERY = 3;
+    private static final byte COM_STMT_PREPARE = 0x16;
     private static final int TLS_REQUEST_BYTES = 32;
     /** Small, so that a sender soon notices that nobody reads. */
     private static final int BUFFER_BYTES = 64 << 10;
@@ -165,7 +166,8 @@ public final class LoopbackProxy implements AutoCloseable {
 
         private void forward(byte[] packet) throws IOException {
             Armed<Trap> now = trap;
-            boolean isQuery = packet[HEADER_BYTES - 1] == 0 && packet[HEADER_BYTES] == COM_QUERY;
+            boolean isQuery = packet[HEADER_BYTES - 1] == 0
+                    && (packet[HEADER_BYTES] == COM_QUERY || packet[HEADER_BYTES] == COM_STMT_PREPARE);
             // Trimming drops the command and the counts of its attributes.
             String statement = new String(packet, HEADER_BYTES, packet.length - HEADER_BYTES, UTF_8).trim();
             if (!isQuery || !now.trigger().isSprungBy(statement)) {

@@ -4,11 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one message of a query's answer, such as a row, from value to value. */
-public final class Message {
+final class Message {
     private static final byte NULL = (byte) 0xFB;
     private static final int TWO_BYTE_LENGTH = 0xFC;
     private static final int THREE_BYTE_LENGTH = 0xFD;
@@ -16,12 +15,13 @@ public final class Message {
     private final byte[] data;
     private int position;
 
-    public Message(byte[] data) {
+    Message(byte[] data) {
         this.data = data;
     }
 
     /** Returns the next value; null for NULL. */
-    public @Nullable Object value(ValueDecoder decoder) {
+    @Nullable
+    Object value(ValueDecoder decoder) {
         if (position < data.length && data[position] == NULL) {
             position++;
             return null;
@@ -30,15 +30,12 @@ public final class Message {
         return decoder.decode(data, skip(length), length);
     }
 
-    public byte @Nullable [] bytes() {
-        return (byte[]) value((bytes, at, length) -> Arrays.copyOfRange(bytes, at, at + length));
-    }
-
-    public @Nullable String text() {
+    @Nullable
+    String text() {
         return (String) value((bytes, at, length) -> new String(bytes, at, length, UTF_8));
     }
 
-    public Message skipValues(int count) {
+    Message skipValues(int count) {
         for (int i = 0; i < count; i++) {
             value((bytes, at, length) -> bytes);
         }

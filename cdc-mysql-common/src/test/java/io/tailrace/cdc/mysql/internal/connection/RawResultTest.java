@@ -1,5 +1,6 @@
 package io.tailrace.cdc.mysql.internal.connection;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -12,6 +13,7 @@ import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -52,13 +54,79 @@ class RawResultTest {
         byte[] expected = new byte[size];
         Arrays.fill(expected, (byte) 0xFE);
 
-        try (RawResult result = new RawResult(connection, "SELECT REPEAT(X'FE', " + size + ")")) {
-            assertThat(Arrays.mismatch(new Message(result.next()).bytes(), expected))
-                    .isEqualTo(-1);
-            assertThat(result.next()).isNull();
-            assertThat(result.hasEnded()).isTrue();
-        }
+        String sql = "SELECT REPEAT(X'FE', " + size + ")";
+        assertThatItHolds(expected, new RawResult(connection, sql));
+        assertThatItHolds(expected, RawResult.preferBinary(connection, sql));
         assertThatTheDriverGoesOn();
+    }
+
+    private static void assertThatItHolds(byte[] expected, RawResult result) throws SQLException {
+        Object[] values = new Object[1];
+        result.layout()
+                .read(
+                        result.next(),
+                        new ValueDecoder[] {(data, at, length) -> Arrays.copyOfRange(data, at, at + length)},
+                        values);
+
+        assertThat(Arrays.mismatch((byte[]) values[0], expected)).isEqualTo(-1);
+        assertThat(result.next()).isNull();
+        assertThat(result.hasEnded()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 6, 7, 14, 15, 300})
+    void eachColumnHasItsOwnBitForNull(int count) throws SQLException {
+        List<String> expected = IntStream.range(0, count)
+                .mapToObj(i -> (count - i) % 3 == 1 ? null : "" + i)
+                .toList();
+        String sql = expected.stream()
+                .map(value -> "CONCAT(" + value + ")")
+                .collect(Collectors.joining(", ", "SELECT ", ""));
+        ValueDecoder[] decoders = new ValueDecoder[count];
+        Arrays.fill(decoders, (ValueDecoder) (data, at, length) -> new String(data, at, length, UTF_8));
+        Object[] values = new Object[count];
+
+        try (RawResult result = RawResult.preferBinary(connection, sql)) {
+            result.layout().read(result.next(), decoders, values);
+        }
+
+        assertThat(values).containsExactlyElementsOf(expected);
+    }
+
+    @Test
+    void theServerKeepsNoStatementHoweverItsResultEnds() throws SQLException {
+        RawResult.preferBinary(connection, counting("n")).close();
+        RawResult.preferBinary(connection, "SELECT 1 LIMIT 0").close();
+        RawResult.preferBinary(connection, "DO 1").close();
+        for (String failing : List.of(counting("9223372036854775805 + n"), "SELECT (SELECT 1 UNION SELECT 2)")) {
+            assertThatExceptionOfType(SQLException.class)
+                    .isThrownBy(
+                            () -> RawResult.preferBinary(connection, failing).close());
+        }
+
+        assertThat(TextRows.byLabel(
+                        connection,
+                        "SHOW SESSION STATUS WHERE variable_name IN ('Com_stmt_prepare', 'Com_stmt_close')"))
+                .map(row -> row.get("value"))
+                .containsExactly("5", "5");
+    }
+
+    @Test
+    void valuesComeAsTextWhileTheServerHasNoStatementToSpare() throws SQLException {
+        assertThat(isPacked("SELECT 1")).isTrue();
+        server.execute("SET GLOBAL max_prepared_stmt_count = 0");
+        try {
+            assertThat(isPacked("SELECT 1")).isFalse();
+        } finally {
+            server.execute("SET GLOBAL max_prepared_stmt_count = DEFAULT");
+        }
+        assertThat(isPacked("SELECT 1")).isTrue();
+    }
+
+    private boolean isPacked(String sql) throws SQLException {
+        try (RawResult result = RawResult.preferBinary(connection, sql)) {
+            return result.layout().columns().get(0).packed();
+        }
     }
 
     @ParameterizedTest

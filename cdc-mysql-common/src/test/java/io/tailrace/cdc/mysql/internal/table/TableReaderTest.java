@@ -5,14 +5,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.cdc.Column;
+import io.tailrace.cdc.ColumnType;
 import io.tailrace.cdc.InexactText;
+import io.tailrace.cdc.InvalidDate;
+import io.tailrace.cdc.RetryableException;
 import io.tailrace.cdc.Row;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.mysql.internal.connection.TextRows;
 import io.tailrace.cdc.testkit.MySqlServer;
+import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashSet;
@@ -26,11 +35,13 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The processor's tests compare definitions and values with the binlog's; these are about finding the rows. */
 class TableReaderTest {
     private static final int ROWS = 400;
+    private static final String ALLOW_PREPARED = "SET GLOBAL max_prepared_stmt_count = ";
     private static final String WORD =
             "CONCAT(ELT(1 + n % 9, 'a', 'A', 'ß', 'ss', 'é', 'ch', '''', 'a\\t', ''), ELT(1 + n % 4, '', ' ', '\\\\', 'h'), n % 7)";
 
@@ -48,6 +59,7 @@ class TableReaderTest {
 
     @AfterEach
     void disconnect() throws SQLException {
+        server.execute(ALLOW_PREPARED + "DEFAULT");
         connection.close();
     }
 
@@ -116,6 +128,12 @@ class TableReaderTest {
         TableDefinition table = create("k " + type + " NOT NULL, n INT NOT NULL, v INT, " + key, value + ", n", "k, n");
         List<Row> all = scan(table);
 
+        assertThatEachIsFoundOnce(table, all, ranged);
+        server.execute(ALLOW_PREPARED + 0);
+        assertThatEachIsFoundOnce(table, all, ranged);
+    }
+
+    private void assertThatEachIsFoundOnce(TableDefinition table, List<Row> all, boolean ranged) throws SQLException {
         long readsBefore = indexReads();
         List<Row> paged = new ArrayList<>();
         String cursor = null;
@@ -136,6 +154,58 @@ class TableReaderTest {
         }
         assertThat(new HashSet<>(reader.withKeys(table, all.subList(0, 250), true)))
                 .isEqualTo(new HashSet<>(all.subList(0, 250)));
+    }
+
+    /** Each length that a packed time can have, and each integer's ends. */
+    static Stream<Arguments> values() {
+        return Stream.of(
+                Arguments.of("TINYINT", "-128", -128L),
+                Arguments.of("TINYINT UNSIGNED", "255", 255L),
+                Arguments.of("SMALLINT", "-32768", -32_768L),
+                Arguments.of("MEDIUMINT", "-8388608", -8_388_608L),
+                Arguments.of("MEDIUMINT UNSIGNED", "16777215", 16_777_215L),
+                Arguments.of("INT UNSIGNED", "4294967295", 4_294_967_295L),
+                Arguments.of("BIGINT", "-9223372036854775808", Long.MIN_VALUE),
+                Arguments.of("BIGINT UNSIGNED", "~0", new BigInteger("18446744073709551615")),
+                Arguments.of("YEAR", "2155", 2155L),
+                Arguments.of("FLOAT", "0.1", 0.1f),
+                Arguments.of("DOUBLE", "-4.9e-324", -Double.MIN_VALUE),
+                Arguments.of("DATE", "'9999-12-31'", LocalDate.of(9999, 12, 31)),
+                Arguments.of("DATETIME", "0", new InvalidDate(ColumnType.DATETIME, 0, 0, 0, LocalTime.MIDNIGHT)),
+                Arguments.of(
+                        "DATETIME",
+                        "'0000-00-00 00:00:01'",
+                        new InvalidDate(ColumnType.DATETIME, 0, 0, 0, LocalTime.of(0, 0, 1))),
+                Arguments.of("DATETIME(6)", "'2024-02-29'", LocalDateTime.parse("2024-02-29T00:00")),
+                Arguments.of("DATETIME(6)", "'2024-02-29 23:59:58'", LocalDateTime.parse("2024-02-29T23:59:58")),
+                Arguments.of(
+                        "DATETIME(6)", "'2024-02-29 0:0:0.000001'", LocalDateTime.parse("2024-02-29T00:00:00.000001")),
+                Arguments.of("TIMESTAMP(3)", "FROM_UNIXTIME(1.5)", Instant.ofEpochMilli(1500)),
+                Arguments.of("TIME", "0", Duration.ZERO),
+                Arguments.of("TIME", "'-838:59:59'", Duration.parse("-PT838H59M59S")),
+                Arguments.of("TIME(6)", "'-0:0:0.000001'", Duration.ofNanos(-1000)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("values")
+    void aValueIsTheSamePackedAndPrinted(String type, String literal, Object value) throws SQLException {
+        TableDefinition table = create("v " + type, literal, "v");
+
+        assertThat(scan(table).get(0).get("v")).isEqualTo(value);
+        server.execute(ALLOW_PREPARED + 0);
+        assertThat(scan(table).get(0).get("v")).isEqualTo(value);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"VARCHAR(9), DEFAULT", "VARCHAR(9), 0", "DOUBLE, DEFAULT", "FLOAT, DEFAULT", "'DECIMAL(9,2)', 0"})
+    void aColumnThatGotAnotherTypeIsNotReadAsTheOld(String type, String prepared) throws SQLException {
+        TableDefinition table = create("n INT PRIMARY KEY, v INT", "n, n", "n, v");
+        server.execute("ALTER TABLE " + database + ".t MODIFY v " + type, ALLOW_PREPARED + prepared);
+
+        assertThatThrownBy(() -> reader.chunk(table, null, 10, Long.MAX_VALUE, false))
+                .isInstanceOf(RetryableException.class)
+                .hasMessage("The type of " + database + ".t.v changed while the table was read. Try again.");
+        assertThat(scan(definition("t"))).hasSize(ROWS);
     }
 
     @Test
