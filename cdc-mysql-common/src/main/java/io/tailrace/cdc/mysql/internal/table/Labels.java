@@ -3,6 +3,7 @@ package io.tailrace.cdc.mysql.internal.table;
 import io.tailrace.cdc.Column;
 import io.tailrace.cdc.ColumnType;
 import io.tailrace.cdc.InvalidLabel;
+import io.tailrace.cdc.mysql.internal.charset.Collation;
 import io.tailrace.cdc.mysql.internal.charset.MySqlCharset;
 import io.tailrace.cdc.mysql.internal.sql.Quoting;
 import io.tailrace.cdc.mysql.internal.sql.SqlDialect;
@@ -30,11 +31,13 @@ final class Labels {
 
     private final List<String> described;
     private final MySqlCharset charset;
+    private final String collation;
     private final boolean isSet;
     private final boolean exact;
 
-    Labels(Column column, MySqlCharset charset) {
-        this.charset = charset;
+    Labels(Column column, Collation collation) {
+        this.collation = collation.name();
+        charset = collation.charset();
         described = column.labels();
         isSet = column.type() == ColumnType.SET;
         exact = UNAMBIGUOUS.contains(charset.name())
@@ -121,6 +124,6 @@ final class Labels {
         }
         return members.stream()
                 .map(label -> "CONVERT(" + Literals.of(label) + " USING " + Quoting.identifier(charset.name()) + ")")
-                .collect(Collectors.joining(", ", "CONCAT_WS(',', ", ")"));
+                .collect(Collectors.joining(", ", "CONCAT_WS(',', ", ") COLLATE " + Quoting.identifier(collation)));
     }
 }

@@ -45,7 +45,7 @@ record SelectedColumn(
         String quoted = Quoting.identifier(name);
         Collation collation = column.collation() == null ? null : Collations.byName(column.collation());
         if (column.type() == ColumnType.ENUM || column.type() == ColumnType.SET) {
-            Labels labels = new Labels(column, requireNonNull(collation).charset());
+            Labels labels = new Labels(column, requireNonNull(collation));
             return new SelectedColumn(column, labels.expression(quoted), labels::decode, collation, labels);
         } else if (collation != null) {
             TextDecoder text = new TextDecoder(table + "." + name, collation.charset());
