@@ -18,8 +18,12 @@ public final class RawResult implements AutoCloseable {
     private static final byte END = (byte) 0xFE;
     private static final byte ERROR = (byte) 0xFF;
 
-    /** No prepared statements here, none of this kind, none to spare, and a table cache that keeps outdating them. */
-    private static final Set<Integer> CANNOT_PREPARE = Set.of(1047, 1295, 1461, 1615);
+    private static final int UNKNOWN_COMMAND = 1047;
+    private static final int NOT_PREPARABLE = 1295;
+    private static final int TOO_MANY_PREPARED = 1461;
+    private static final int OUTDATED_AGAIN = 1615;
+    private static final Set<Integer> CANNOT_PREPARE =
+            Set.of(UNKNOWN_COMMAND, NOT_PREPARABLE, TOO_MANY_PREPARED, OUTDATED_AGAIN);
 
     private static final String LINK_FAILURE = "08S01";
 
@@ -128,8 +132,14 @@ public final class RawResult implements AutoCloseable {
         if (message.length == 0) {
             throw new IOException("the server sent an empty message");
         } else if (message[0] == ERROR) {
-            end();
-            throw refusal(new Message(message));
+            SQLException refusal = refusal(new Message(message));
+            try {
+                end();
+            } catch (IOException e) {
+                // The server may hang up after its error, which names the cause.
+                refusal.addSuppressed(lost(e));
+            }
+            throw refusal;
         }
         return message;
     }
