@@ -27,7 +27,7 @@ record KeyPart(SelectedColumn selected, int position, int prefix, boolean descen
         return prefix == 0 ? selected.quotedName() : "LEFT(" + selected.quotedName() + ", " + prefix + ")";
     }
 
-    /** Returns what to select for a cursor, or null if the column's own selected bytes serve. */
+    /** Returns what to select for a cursor, or null if the column's own value serves. */
     @Nullable
     String cursorExpression() {
         if (selected.labels() != null) {
@@ -36,7 +36,7 @@ record KeyPart(SelectedColumn selected, int position, int prefix, boolean descen
         return prefix == 0 ? null : indexed();
     }
 
-    /** Turns selected bytes into SQL. They come from a checkpoint, so nothing unchecked gets through. */
+    /** Turns a cursor's part into SQL. It comes from a checkpoint, so nothing unchecked gets through. */
     String literal(byte[] value) {
         ColumnType type = selected.column().type();
         Collation collation = selected.collation();

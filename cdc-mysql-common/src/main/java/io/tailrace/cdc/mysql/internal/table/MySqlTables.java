@@ -109,6 +109,9 @@ public final class MySqlTables implements StoredTables {
                 session = connect();
             }
             return work.run(session);
+        } catch (RedefinedException e) {
+            // A retryable failure would end the whole comparison. This one concerns one table.
+            throw new CdcException(requireNonNull(e.getMessage()), e);
         } catch (SQLException e) {
             throw ConnectionErrors.explain(e, settings);
         }

@@ -2,7 +2,6 @@ package io.tailrace.cdc.mysql.internal.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.cdc.RetryableException;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.TableSchema;
 import io.tailrace.cdc.mysql.internal.connection.RawResult;
@@ -107,8 +106,8 @@ public final class TableDefinition {
         for (int i = 0; i < decoders.length; i++) {
             ValueDecoder decoder = columns.get(i).decoder(sent.get(i));
             if (decoder == null) {
-                throw new RetryableException("The type of " + schema.name() + "."
-                        + columns.get(i).column().name() + " changed while the table was read. Try again.");
+                throw new RedefinedException("The type of " + schema.name() + "."
+                        + columns.get(i).column().name());
             }
             decoders[i] = decoder;
         }

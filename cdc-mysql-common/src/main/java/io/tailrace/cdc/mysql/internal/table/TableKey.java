@@ -3,7 +3,6 @@ package io.tailrace.cdc.mysql.internal.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.cdc.Column;
-import io.tailrace.cdc.RetryableException;
 import io.tailrace.cdc.Row;
 import io.tailrace.cdc.TableName;
 import io.tailrace.cdc.mysql.internal.connection.TextRows;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The key that the binlog names for a table: the primary one, or else the first unique one that could be. A cursor is
- * a checksum of the key's definition and then the selected bytes of each part, in Base64 and with dots between.
+ * a checksum of the key's definition and then each part as text or stored bytes, in Base64 and with dots between.
  */
 final class TableKey {
     private final String index;
@@ -80,7 +79,7 @@ final class TableKey {
                 return new TableKey(index.getKey(), parts, clustered);
             }
         }
-        throw new RetryableException("The key of " + table + " changed while it was read.");
+        throw new RedefinedException("The key of " + table);
     }
 
     List<String> columnNames() {
