@@ -25,6 +25,8 @@ final class MySqlSetup {
             "--innodb-flush-log-at-trx-commit=0",
             "--innodb-flush-method=nosync",
             "--innodb-doublewrite=OFF",
+            // Those threads spin, and take the cores from the tests.
+            "--loose-innodb-log-writer-threads=OFF",
             "--innodb-buffer-pool-dump-at-shutdown=OFF",
             "--loose-innodb-redo-log-capacity=64M");
 
